@@ -1,0 +1,24 @@
+/* front.h: source text to instances in the block IR. */
+#ifndef B2CU_FRONT_FRONT_H
+#define B2CU_FRONT_FRONT_H
+
+#include "base/diagnostics.h"
+#include "front/instance.h"
+#include "front/options.h"
+
+typedef struct FrontRequest {
+    const Source *source;
+    const char *kernel; /* NULL: every kernel */
+    InstanceOptions options;
+    StringList include_directories;
+    bool debug; /* keeps assert and device_assert */
+} FrontRequest;
+
+/* Both add each imported file that they read to `files_read`. On an error they report it and call diag_abort. */
+InstanceList front_translate(Arena *arena, Diagnostics *diagnostics, const FrontRequest *request,
+                             StringList *files_read);
+/* For --list: a line for each kernel, with its parameters and the names of its instances. */
+void front_list(Arena *arena, Diagnostics *diagnostics, const FrontRequest *request, StringList *files_read,
+                Text *listing);
+
+#endif

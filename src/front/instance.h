@@ -1,0 +1,43 @@
+/* instance.h: what the front end hands on: a kernel with every type and constant settled. */
+#ifndef B2CU_FRONT_INSTANCE_H
+#define B2CU_FRONT_INSTANCE_H
+
+#include "ir/ir.h"
+#include "launch/host_expression.h"
+
+/* A run-time parameter. Parameter i is argument i of each specialisation's body, and has its type. */
+typedef struct Parameter {
+    const char *name;
+    Type type;        /* a scalar or a pointer; of the float types, a scalar has only fp32 and fp64 */
+    bool is_inferred; /* from its use, or by the default of --dtype */
+    bool is_promised_multiple_of_16;
+    bool may_be_specialised; /* false under do_not_specialize */
+} Parameter;
+
+/* A parameter that was fixed at translation. */
+typedef struct FixedParameter {
+    const char *name;
+    const char *text;   /* in Python's spelling */
+    const char *c_text; /* a C literal if it is a finite number or a boolean, else NULL */
+} FixedParameter;
+
+/* The kernel for one outcome of the heuristics that test run-time arguments. */
+typedef struct Specialisation {
+    const HostExpression *condition; /* tested in order; NULL for the last */
+    const char *description;         /* such as "EVEN_K = True"; NULL if there is only one */
+    Kernel *kernel;
+} Specialisation;
+
+typedef struct Instance {
+    const char *name;        /* prefix of the C symbols: an ASCII C identifier */
+    const char *kernel_name; /* in the source */
+    Span span;               /* of that name */
+    VECTOR(Parameter) parameters;
+    VECTOR(FixedParameter) fixed;
+    VECTOR(Specialisation) specialisations;
+    const HostExpression *grid[3]; /* NULL where not given; grid[0] is NULL without --grid */
+} Instance;
+
+typedef VECTOR(Instance *) InstanceList;
+
+#endif

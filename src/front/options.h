@@ -1,0 +1,22 @@
+/* options.h: the options of one instance, from the command line or from a `# b2cu:` line. */
+#ifndef B2CU_FRONT_OPTIONS_H
+#define B2CU_FRONT_OPTIONS_H
+
+#include "base/text.h"
+
+/* Zero, NULL or empty: not given. */
+typedef struct InstanceOptions {
+    const char *name;
+    StringList defines, types; /* "NAME=EXPR" and "NAME=TYPE" */
+    const char *dtype, *signature, *grid;
+    int num_warps, num_stages;
+    bool has_config;
+    int config;
+} InstanceOptions;
+
+/* Reads the option at words[0], with its value: `--name X`, `--name=X`, `-D X` or `-DX`. Returns how many words it
+ * took; 0 if this is no instance option; or -1, with *problem set, if it is one and is wrongly used. */
+int read_instance_option(Arena *arena, InstanceOptions *options, const char *const *words, int count,
+                         const char **problem);
+
+#endif

@@ -1,0 +1,197 @@
+/* ir.h: the block IR, which is SSA with loops and branches as regions. ops.def describes each op. */
+#ifndef B2CU_IR_IR_H
+#define B2CU_IR_IR_H
+
+#include "base/source.h"
+#include "base/text.h"
+#include "ir/type.h"
+
+typedef enum OpKind {
+#define OP(name, spelling, flags) OP_##name,
+#include "ir/ops.def"
+#undef OP
+    NUM_OP_KINDS
+} OpKind;
+
+enum OpFlag {
+    PURE = 1 << 0,
+    ELEMENTWISE = 1 << 1,
+    COMPARISON = 1 << 2,
+    READS_MEMORY = 1 << 3,
+    WRITES_MEMORY = 1 << 4,
+    HAS_EFFECT = 1 << 5,
+    TERMINATOR = 1 << 6,
+};
+
+typedef struct OpInfo {
+    const char *spelling;
+    unsigned flags;
+} OpInfo;
+
+extern const OpInfo op_info[NUM_OP_KINDS];
+
+/* Operand positions. */
+enum { ACCESS_POINTER, ACCESS_MASK, ACCESS_VALUE, ACCESS_EXPECTED };
+enum { LOOP_START, LOOP_STOP, LOOP_STEP, LOOP_INITIAL };
+
+typedef struct Op Op;
+typedef struct Region Region;
+
+typedef struct Value {
+    Type type;
+    int id;           /* dense within the kernel, for side tables */
+    int index;        /* among the op's results or the region's arguments */
+    Op *op;           /* NULL for an argument */
+    Region *region;   /* set for an argument only */
+    const char *name; /* from the source, or NULL */
+} Value;
+
+typedef VECTOR(Value *) ValueList;
+typedef VECTOR(Op *) OpList;
+
+struct Region {
+    ValueList arguments;
+    Op *first, *last;
+    Op *parent; /* NULL for the kernel's body, which alone has no terminator */
+};
+
+/* For each index bit of the source: the result's index bit that it equals, or a fixed value. */
+enum { VIEW_ZERO = -1, VIEW_ONE = -2 };
+typedef struct View {
+    int8_t from[MAX_INDEX_BITS];
+} View;
+
+typedef enum CacheHint {
+    CACHE_DEFAULT,
+    CACHE_CA,
+    CACHE_CG,
+    CACHE_CS,
+    CACHE_CV,
+    CACHE_WB,
+    CACHE_WT,
+    CACHE_EVICT_FIRST,
+    CACHE_EVICT_LAST,
+    CACHE_VOLATILE,
+} CacheHint;
+
+typedef enum AtomicKind {
+    ATOMIC_ADD,
+    ATOMIC_MIN,
+    ATOMIC_MAX,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_EXCHANGE,
+    ATOMIC_COMPARE_AND_SWAP,
+} AtomicKind;
+
+typedef enum AtomicScope { SCOPE_GPU, SCOPE_BLOCK, SCOPE_SYSTEM } AtomicScope;
+
+typedef union Attributes {
+    int64_t integer; /* CONSTANT: sign- or zero-extended as its type asks */
+    double real;     /* CONSTANT: already rounded to its type */
+    int axis;        /* PROGRAM_ID, NUM_PROGRAMS, GATHER */
+    const char *function; /* CALL */
+    const char *message;  /* ASSERT */
+    const char **texts;   /* PRINT: what stands before each operand, and after the last; a line end is added */
+    View view;
+    CacheHint cache;  /* LOAD, STORE */
+    bool allow_tf32;  /* DOT of fp32 */
+    Op *fetch;        /* FETCHED */
+    struct {
+        int axis; /* REDUCE drops it */
+        bool reverse;
+    } fold; /* REDUCE, SCAN */
+    struct {
+        AtomicKind kind;
+        AtomicScope scope;
+        bool acquires, releases;
+    } atomic;
+    struct {
+        bool counts_down; /* tested with > instead of < */
+        int num_stages;   /* 0: the kernel's */
+    } loop;
+    struct {
+        const char *text, *constraints; /* as Triton takes them */
+        int pack;
+        bool is_pure;
+    } assembly;
+} Attributes;
+
+struct Op {
+    OpKind kind;
+    int id; /* dense within the kernel, for side tables */
+    ValueList operands, results;
+    Region *regions[2];
+    Attributes as;
+    Span span;      /* the expression, for diagnostics */
+    Span statement; /* the source statement that the generated code quotes; of a compound one, its header */
+    Region *parent;
+    Op *previous, *next;
+};
+
+typedef struct Kernel {
+    Arena *arena;
+    Region *body; /* its arguments are the run-time parameters */
+    int num_values, num_ops;
+    int num_warps, num_stages;
+    Span span;
+} Kernel;
+
+/* The current op may be removed or moved. */
+#define FOR_EACH_OP(op, region)                                                                                        \
+    for (Op *op = (region)->first, *op##_next = NULL; (op) && (op##_next = (op)->next, true); (op) = op##_next)
+
+Kernel *kernel_create(Arena *arena, Span span);
+Kernel *kernel_clone(const Kernel *kernel);
+/* Every op, each before those in its regions. */
+OpList region_ops(Arena *arena, const Region *region);
+
+Region *region_create(Kernel *kernel, Op *parent, int index);
+Value *region_add_argument(Kernel *kernel, Region *region, Type type, const char *name);
+/* `before` may be NULL, for the end. */
+void region_insert(Region *region, Op *before, Op *op);
+bool region_contains(const Region *region, const Op *op);
+bool region_defines(const Region *region, const Value *value);
+
+Op *op_create(Kernel *kernel, OpKind kind);
+void op_add_operand(Kernel *kernel, Op *op, Value *operand);
+Value *op_add_result(Kernel *kernel, Op *op, Type type);
+void op_remove(Op *op);
+/* `mapping`, indexed by value id, gives replacements for operands (NULL keeps one) and gains the copies. */
+Op *op_clone(Kernel *kernel, const Op *op, Value **mapping);
+
+static inline bool op_has(const Op *op, unsigned flags)
+{
+    return op_info[op->kind].flags & flags;
+}
+
+/* NULL if absent. */
+static inline Value *operand(const Op *op, int index)
+{
+    return index < op->operands.count ? op->operands.items[index] : NULL;
+}
+
+static inline Value *result(const Op *op)
+{
+    return op->results.items[0];
+}
+
+static inline bool is_block(const Value *value)
+{
+    return value->type.shape.rank > 0;
+}
+
+static inline bool is_made_by(const Value *value, OpKind kind)
+{
+    return value->op && value->op->kind == kind;
+}
+
+/* Whether the op matters even if its results are unused. Its regions are not looked into. */
+bool op_has_effect(const Op *op);
+/* The scalar that fills a block, the value itself if it is a scalar, or NULL. */
+Value *uniform_source(Value *value);
+/* Whether every element is one integer constant, and which. */
+bool is_integer_constant(Value *value, int64_t *number);
+
+#endif
