@@ -88,16 +88,16 @@ typedef enum AtomicKind {
 typedef enum AtomicScope { SCOPE_GPU, SCOPE_BLOCK, SCOPE_SYSTEM } AtomicScope;
 
 typedef union Attributes {
-    int64_t integer; /* CONSTANT: sign- or zero-extended as its type asks */
-    double real;     /* CONSTANT: already rounded to its type */
-    int axis;        /* PROGRAM_ID, NUM_PROGRAMS, GATHER */
+    int64_t integer;      /* CONSTANT: sign- or zero-extended as its type asks */
+    double real;          /* CONSTANT: already rounded to its type */
+    int axis;             /* PROGRAM_ID, NUM_PROGRAMS, GATHER */
     const char *function; /* CALL */
     const char *message;  /* ASSERT */
     const char **texts;   /* PRINT: what stands before each operand, and after the last; a line end is added */
     View view;
-    CacheHint cache;  /* LOAD, STORE */
-    bool allow_tf32;  /* DOT of fp32 */
-    Op *fetch;        /* FETCHED */
+    CacheHint cache; /* LOAD, STORE */
+    bool allow_tf32; /* DOT of fp32 */
+    Op *fetch;       /* FETCHED */
     struct {
         int axis; /* REDUCE drops it */
         bool reverse;

@@ -1,0 +1,167 @@
+#include "ir/ir.h"
+
+const OpInfo op_info[NUM_OP_KINDS] = {
+#define OP(name, spelling, flags) {spelling, flags},
+#include "ir/ops.def"
+#undef OP
+};
+
+Kernel *kernel_create(Arena *arena, Span span)
+{
+    Kernel *kernel = NEW(arena, Kernel);
+    *kernel = (Kernel){.arena = arena, .body = NEW(arena, Region), .num_warps = 4, .num_stages = 3, .span = span};
+    return kernel;
+}
+
+static Value *value_create(Kernel *kernel, Type type, int index)
+{
+    Value *value = NEW(kernel->arena, Value);
+    *value = (Value){.type = type, .id = kernel->num_values++, .index = index};
+    return value;
+}
+
+Region *region_create(Kernel *kernel, Op *parent, int index)
+{
+    Region *region = NEW(kernel->arena, Region);
+    region->parent = parent;
+    parent->regions[index] = region;
+    return region;
+}
+
+Value *region_add_argument(Kernel *kernel, Region *region, Type type, const char *name)
+{
+    Value *argument = value_create(kernel, type, region->arguments.count);
+    argument->region = region;
+    argument->name = name;
+    PUSH(kernel->arena, region->arguments, argument);
+    return argument;
+}
+
+void region_insert(Region *region, Op *before, Op *op)
+{
+    op->parent = region;
+    op->next = before;
+    op->previous = before ? before->previous : region->last;
+    *(op->previous ? &op->previous->next : &region->first) = op;
+    *(before ? &before->previous : &region->last) = op;
+}
+
+bool region_contains(const Region *region, const Op *op)
+{
+    for (; op; op = op->parent->parent)
+        if (op->parent == region)
+            return true;
+    return false;
+}
+
+bool region_defines(const Region *region, const Value *value)
+{
+    return value->region == region || region_contains(region, value->op ? value->op : value->region->parent);
+}
+
+static void collect_ops(Arena *arena, const Region *region, OpList *ops)
+{
+    FOR_EACH_OP (op, region) {
+        PUSH(arena, *ops, op);
+        for (int i = 0; i < 2 && op->regions[i]; i++)
+            collect_ops(arena, op->regions[i], ops);
+    }
+}
+
+OpList region_ops(Arena *arena, const Region *region)
+{
+    OpList ops = {0};
+    collect_ops(arena, region, &ops);
+    return ops;
+}
+
+Op *op_create(Kernel *kernel, OpKind kind)
+{
+    Op *op = NEW(kernel->arena, Op);
+    op->kind = kind;
+    op->id = kernel->num_ops++;
+    return op;
+}
+
+void op_add_operand(Kernel *kernel, Op *op, Value *operand)
+{
+    PUSH(kernel->arena, op->operands, operand);
+}
+
+Value *op_add_result(Kernel *kernel, Op *op, Type type)
+{
+    Value *value = value_create(kernel, type, op->results.count);
+    value->op = op;
+    PUSH(kernel->arena, op->results, value);
+    return value;
+}
+
+void op_remove(Op *op)
+{
+    *(op->previous ? &op->previous->next : &op->parent->first) = op->next;
+    *(op->next ? &op->next->previous : &op->parent->last) = op->previous;
+}
+
+static void clone_region(Kernel *kernel, const Region *region, Region *copy, Value **mapping)
+{
+    for (int i = 0; i < region->arguments.count; i++) {
+        const Value *argument = region->arguments.items[i];
+        mapping[argument->id] = region_add_argument(kernel, copy, argument->type, argument->name);
+    }
+    FOR_EACH_OP (op, region)
+        region_insert(copy, NULL, op_clone(kernel, op, mapping));
+}
+
+Op *op_clone(Kernel *kernel, const Op *op, Value **mapping)
+{
+    Op *copy = op_create(kernel, op->kind);
+    copy->as = op->as;
+    copy->span = op->span;
+    copy->statement = op->statement;
+    for (int i = 0; i < op->operands.count; i++) {
+        Value *value = operand(op, i);
+        op_add_operand(kernel, copy, value && mapping[value->id] ? mapping[value->id] : value);
+    }
+    for (int i = 0; i < 2 && op->regions[i]; i++)
+        clone_region(kernel, op->regions[i], region_create(kernel, copy, i), mapping);
+    for (int i = 0; i < op->results.count; i++) {
+        const Value *value = op->results.items[i];
+        mapping[value->id] = op_add_result(kernel, copy, value->type);
+        mapping[value->id]->name = value->name;
+    }
+    return copy;
+}
+
+Kernel *kernel_clone(const Kernel *kernel)
+{
+    Kernel *copy = kernel_create(kernel->arena, kernel->span);
+    copy->num_warps = kernel->num_warps;
+    copy->num_stages = kernel->num_stages;
+    clone_region(copy, kernel->body, copy->body, NEW_ARRAY(kernel->arena, Value *, kernel->num_values));
+    return copy;
+}
+
+bool op_has_effect(const Op *op)
+{
+    if (op->kind == OP_ASSEMBLY)
+        return !op->as.assembly.is_pure;
+    if (op->kind == OP_LOAD)
+        return op->as.cache == CACHE_VOLATILE;
+    return op_has(op, WRITES_MEMORY | HAS_EFFECT);
+}
+
+Value *uniform_source(Value *value)
+{
+    while (is_block(value) && is_made_by(value, OP_VIEW))
+        value = operand(value->op, 0);
+    return is_block(value) ? NULL : value;
+}
+
+bool is_integer_constant(Value *value, int64_t *number)
+{
+    value = uniform_source(value);
+    if (!value || !is_made_by(value, OP_CONSTANT) || !type_is_integer(value->type))
+        return false;
+    *number = value->op->as.integer;
+    return true;
+}
