@@ -1,0 +1,21 @@
+/* output.h: writing several outputs so that a failure leaves every file as it was. */
+#ifndef B2CU_CLI_OUTPUT_H
+#define B2CU_CLI_OUTPUT_H
+
+#include "base/text.h"
+
+typedef struct Output {
+    const char *path; /* "-" is standard output */
+    const char *text;
+} Output;
+
+typedef VECTOR(Output) OutputList;
+
+/* Whether both paths lead to one regular file, which need not exist yet. */
+bool is_same_file(Arena *arena, const char *left, const char *right);
+
+/* Returns NULL, or what went wrong. Files are written under temporary names, then devices and pipes, which cannot be
+ * undone, and only then do the files take their places. */
+const char *write_outputs(Arena *arena, const OutputList *outputs);
+
+#endif
