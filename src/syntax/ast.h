@@ -133,7 +133,6 @@ struct Expression {
     uint64_t integer;
     double real;
     int length;
-    int depth; /* of this subtree */
     char conversion;
     bool is_too_large, is_parenthesised;
 };
@@ -209,7 +208,6 @@ struct Statement {
     SpanList directives; /* the text after `# b2cu:` on each such line above or among the decorators, trimmed */
     SyntaxError problem;
     int level;
-    int depth; /* of this subtree */
     bool is_jit;
 };
 
