@@ -113,7 +113,7 @@ typedef enum ExpressionKind {
     EXPRESSION_DOUBLE_STARRED,     /* **value */
     EXPRESSION_LAMBDA,             /* lambda formals: value */
     EXPRESSION_NAMED,              /* name := value */
-    EXPRESSION_OPAQUE,             /* name describes it: "'await'", "'yield'", "a bytes literal", "a complex number" */
+    EXPRESSION_OPAQUE,             /* name describes it: "'await'", "'yield'", "a bytes literal" and so on */
 } ExpressionKind;
 
 struct Expression {

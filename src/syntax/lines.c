@@ -206,9 +206,13 @@ static void dedent(Lines *lines, int column)
 static bool change_block(Lines *lines)
 {
     const Block block = block_at(lines);
-    if (block.column > lines->blocks[lines->depth].column)
-        return indent(lines, block);
+    const bool is_deeper = block.column > lines->blocks[lines->depth].column;
+    const bool follows_colon = lines->token[-1].kind == ':';
     dedent(lines, block.column);
+    if (lines->depth == 0 && block.column > lines->blocks[0].column && !follows_colon)
+        lines->parser->orphan_column = block.column;
+    if (is_deeper)
+        return indent(lines, block);
     if (block.column != lines->blocks[lines->depth].column)
         return fail(lines, "this line's indentation matches no block above it",
                     "line it up with the other statements of its block");

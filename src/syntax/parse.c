@@ -18,7 +18,7 @@ static bool run_grammar(Parser *parser)
 static const Token *parse_statement(Parser *parser, const Token *first, StatementList *body)
 {
     parser->problem = (SyntaxError){0};
-    parser->is_misindented = false;
+    parser->orphan_column = 0;
     const Token *end = gather_statement(parser, first);
     if (parser->problem.message) {
         end = find_next_statement(parser, first, end);

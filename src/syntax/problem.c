@@ -59,11 +59,9 @@ static const char *describe(const Parser *parser, const Token *token)
 static bool explain_block(const Surprise *surprise)
 {
     const Token *token = surprise->token;
-    if (token->kind == TOKEN_INDENT) {
-        surprise->parser->is_misindented = true;
+    if (token->kind == TOKEN_INDENT)
         return say(surprise, "this line is indented more than the statement above it",
                    "line the two up; only a line that ends in ':' starts a block");
-    }
     if (expects(surprise, "an indented block"))
         return say(surprise, "expected an indented block after the ':'", "indent its statements, or write 'pass'");
     if (expects(surprise, "'except'") && !expects(surprise, "'else'"))

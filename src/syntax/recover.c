@@ -89,18 +89,24 @@ static bool follows_directly(const Statement *earlier, const Statement *later)
 
 /* A line of a body that has lost its indentation ends the def, and only the next indented line is an error. The def
  * must take that error, or half of a kernel would be translated. Returns the def's index, or -1. */
-static int find_cut_definition(const StatementList *body, const Statement *error)
+static int find_cut_definition(const Parser *parser, const StatementList *body, const Statement *error)
 {
     const Statement *later = error;
     for (int i = body->count - 1; i >= 0; i--) {
         const Statement *earlier = body->items[i];
         if (earlier->kind == STATEMENT_DEF)
-            return i;
+            return parser->orphan_column >= span_column(earlier->body.items[0]->span) - 1 ? i : -1;
         if (earlier->kind == STATEMENT_ERROR || !follows_directly(earlier, later))
             break;
         later = earlier;
     }
     return -1;
+}
+
+static bool starts_its_line(Span span)
+{
+    const int line_begin = span_whole_line(span).begin;
+    return line_begin + (int)strspn(span.source->text + line_begin, " \t\f") == span.begin;
 }
 
 static Statement *new_error(Parser *parser, const Token *first, const Token *end)
@@ -117,8 +123,10 @@ void add_error_statement(Parser *parser, StatementList *body, const Token *first
 {
     Statement *error = new_error(parser, first, end);
     claim_directives(parser, error, error->span.end);
-    const bool is_definition = first->kind == '@' || starts_definition(first);
-    const int cut = parser->is_misindented && !is_definition ? find_cut_definition(body, error) : -1;
+    /* A header without its colon also leaves the next line in no block, but its error comes before that line. */
+    const bool is_orphaned = parser->orphan_column > 0 && starts_its_line(error->problem.span);
+    const int cut =
+        is_orphaned && first->kind != '@' && !starts_definition(first) ? find_cut_definition(parser, body, error) : -1;
     if (cut >= 0) {
         const Span span = body->items[cut]->span;
         while (first->begin >= span.end)

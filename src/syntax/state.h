@@ -18,7 +18,7 @@ struct Parser {
     StatementList statements;
     Expression *expression;
     SyntaxError problem; /* the first; its message is NULL if there is none */
-    bool is_misindented; /* the problem is a line that is indented for no reason */
+    int orphan_column;   /* if the problem is an indented line that no block holds, its indentation; else 0 */
 };
 
 static inline Span token_span(const Parser *parser, const Token *token)
