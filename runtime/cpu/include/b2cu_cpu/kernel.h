@@ -1,0 +1,88 @@
+// kernel.h: CUDA's qualifiers, built-in variables, barriers and launch.
+//
+// Functions here are static and the library's symbols hidden, so that the dynamic linker never joins one shared
+// library's kernels to another's runtime.
+#pragma once
+
+#include "../cuda_runtime_api.h"
+
+#include <stdint.h>
+
+#define __host__
+#define __device__
+#define __global__
+#define __shared__ __thread
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+struct __align__(8) uint2
+{
+    unsigned x, y;
+};
+struct __align__(16) uint4
+{
+    unsigned x, y, z, w;
+};
+struct __align__(8) float2
+{
+    float x, y;
+};
+struct __align__(16) float4
+{
+    float x, y, z, w;
+};
+
+// The last parameter of a function that can fail: the line of the call, for the message.
+#define B2CU_CALLER int line = __builtin_LINE()
+
+#pragma GCC visibility push(hidden)
+
+extern __thread uint3 threadIdx, blockIdx, blockDim, gridDim;
+extern __shared__ __align__(1024) char shared_memory[];
+constexpr int warpSize = 32;
+
+void __syncthreads(B2CU_CALLER);
+void __syncwarp(unsigned mask = 0xffffffff, B2CU_CALLER);
+
+namespace b2cu_cpu
+{
+// Runs body(closure) once for each thread of the grid.
+cudaError_t launch(const cudaLaunchConfig_t *config, const void *kernel, void (*body)(void *), void *closure);
+} // namespace b2cu_cpu
+
+#pragma GCC visibility pop
+
+template <typename... Parameters, typename... Arguments>
+static cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Parameters...),
+                                      Arguments &&...arguments)
+{
+    auto launch_converted = [&](Parameters... values) {
+        auto call = [=] { kernel(values...); };
+        void (*body)(void *) = [](void *closure) { (*static_cast<decltype(call) *>(closure))(); };
+        return b2cu_cpu::launch(config, (const void *)kernel, body, &call);
+    };
+    return launch_converted(arguments...);
+}
+
+template <typename Kernel>
+static cudaError_t cudaFuncSetAttribute(Kernel *kernel, cudaFuncAttribute attribute, int value)
+{
+    return cudaFuncSetAttribute((const void *)kernel, attribute, value);
+}
+
+template <typename T> static cudaError_t cudaMalloc(T **pointer, size_t bytes)
+{
+    return cudaMalloc((void **)pointer, bytes);
+}
+
+template <typename T> static cudaError_t cudaMallocHost(T **pointer, size_t bytes)
+{
+    return cudaMallocHost((void **)pointer, bytes);
+}
+
+template <typename T>
+static cudaError_t cudaMallocManaged(T **pointer, size_t bytes, unsigned flags = cudaMemAttachGlobal)
+{
+    return cudaMallocManaged((void **)pointer, bytes, flags);
+}

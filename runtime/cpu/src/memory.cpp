@@ -1,0 +1,151 @@
+// memory.cpp: models of vector moves, cache-hinted accesses, cp.async, atomics and fences.
+#include "program.h"
+
+#include <string.h>
+
+namespace b2cu_cpu
+{
+namespace
+{
+template <int BYTES> void copy(void *to, const void *from, int line)
+{
+    Program &program = current_program();
+    program.check_access(from, BYTES, line);
+    program.check_access(to, BYTES, line);
+    memmove(to, from, BYTES);
+}
+
+// The source is read now and the destination written at the wait, with poison there in between. That spans every time
+// at which a GPU might write, so reading too early and reusing a buffer too early both show.
+template <int BYTES> void copy_async(void *to, const void *from, int valid_bytes, int line)
+{
+    Program &program = current_program();
+    if (valid_bytes < 0 || valid_bytes > BYTES)
+        return program.fail(cudaErrorLaunchFailure, line, "an asynchronous copy of %d bytes cannot have %d valid ones",
+                            BYTES, valid_bytes);
+    program.check_shared(to, BYTES, line);
+    program.check_global(from, BYTES, line);
+    PendingCopy pending = {to, BYTES, program.thread->open_group, {}};
+    if (valid_bytes > 0)
+        memcpy(pending.data, from, valid_bytes);
+    memset(to, POISON, BYTES);
+    program.thread->copies.push_back(pending);
+}
+
+// Really atomic, since launches on other host threads may share the address. Says whether memory changed.
+template <typename Word> bool update(void *address, Combine combine, const void *operand, void *old)
+{
+    Word *word = static_cast<Word *>(address);
+    Word seen = __atomic_load_n(word, __ATOMIC_RELAXED), next;
+    do {
+        next = seen;
+        combine(&next, operand);
+    } while (!__atomic_compare_exchange_n(word, &seen, next, true, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED));
+    memcpy(old, &seen, sizeof seen);
+    return next != seen;
+}
+
+uint64_t fingerprint(const void *value, int bytes)
+{
+    uint64_t words[2] = {};
+    memcpy(words, value, bytes);
+    return words[0] + words[1] * 0x9e3779b97f4a7c15;
+}
+} // namespace
+
+void load_global(void *to, const void *from, int bytes, int line)
+{
+    Program &program = current_program();
+    program.check_global(from, bytes, line);
+    program.check_access(to, bytes, line);
+    memcpy(to, from, bytes);
+}
+
+void poll_global(void *to, const void *from, int bytes, int line)
+{
+    load_global(to, from, bytes, line);
+    current_program().note_poll(from, fingerprint(to, bytes), line);
+}
+
+void store_global(void *to, const void *from, int bytes, int line)
+{
+    Program &program = current_program();
+    program.check_access(from, bytes, line);
+    program.check_global(to, bytes, line);
+    memcpy(to, from, bytes);
+}
+
+void wait_for_copies(int pending_groups)
+{
+    Thread &thread = *current_program().thread;
+    auto landed = thread.copies.begin();
+    for (; landed != thread.copies.end() && landed->group < thread.open_group - pending_groups; ++landed)
+        memcpy(landed->to, landed->data, landed->bytes);
+    thread.copies.erase(thread.copies.begin(), landed);
+}
+
+void update_atomically(void *address, int bytes, Combine combine, const void *operand, void *old, int line)
+{
+    Program &program = current_program();
+    program.check_access(address, bytes, line);
+    const auto sized_update = bytes == 2 ? update<uint16_t> : bytes == 4 ? update<uint32_t> : update<uint64_t>;
+    if (sized_update(address, combine, operand, old))
+        program.launch->progress++;
+    program.note_poll(address, fingerprint(old, bytes), line);
+}
+} // namespace b2cu_cpu
+
+void copy16(void *to, const void *from, int line)
+{
+    b2cu_cpu::copy<16>(to, from, line);
+}
+
+void copy8(void *to, const void *from, int line)
+{
+    b2cu_cpu::copy<8>(to, from, line);
+}
+
+void copy4(void *to, const void *from, int line)
+{
+    b2cu_cpu::copy<4>(to, from, line);
+}
+
+void copy2(void *to, const void *from, int line)
+{
+    b2cu_cpu::copy<2>(to, from, line);
+}
+
+void copy16_async(void *shared_to, const void *global_from, int valid_bytes, int line)
+{
+    b2cu_cpu::copy_async<16>(shared_to, global_from, valid_bytes, line);
+}
+
+void copy8_async(void *shared_to, const void *global_from, int valid_bytes, int line)
+{
+    b2cu_cpu::copy_async<8>(shared_to, global_from, valid_bytes, line);
+}
+
+void copy4_async(void *shared_to, const void *global_from, int valid_bytes, int line)
+{
+    b2cu_cpu::copy_async<4>(shared_to, global_from, valid_bytes, line);
+}
+
+void async_commit()
+{
+    b2cu_cpu::current_program().thread->open_group++;
+}
+
+// A block's threads share an OS thread, and so see each other's accesses in order.
+void fence_block()
+{
+}
+
+void fence_gpu()
+{
+    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
+void fence_system()
+{
+    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}

@@ -1,0 +1,164 @@
+// program.h: one CUDA block, whose threads are fibers that take turns on the launching OS thread.
+#pragma once
+
+#include "../include/cuda_runtime.h"
+#include "fiber.h"
+
+#include <vector>
+
+#pragma GCC visibility push(hidden)
+
+namespace b2cu_cpu
+{
+// The limits are an H100's.
+constexpr int MAX_THREADS = 1024;
+constexpr int DEFAULT_SHARED_BYTES = 48 * 1024;
+constexpr int MAX_SHARED_BYTES = 227 * 1024;
+constexpr int SHARED_ARRAY_BYTES = 256 * 1024; // with room for stray accesses to land in and be reported
+constexpr int POISON = 0xff;                   // a NaN in every float type, and -1 in the integers
+
+struct Launch {
+    dim3 grid, block;
+    size_t shared_bytes;
+    void (*body)(void *);
+    void *closure;
+    uint64_t random;   // the state that shuffles the threads; zero keeps them in order
+    uint64_t progress; // counts the events that could end another thread's wait
+    cudaError_t error;
+};
+
+// A cp.async in flight.
+struct PendingCopy {
+    void *to;
+    int bytes;
+    int64_t group;
+    char data[16];
+};
+
+// Finds a cycle in what a thread polls, by comparing with one earlier poll that is renewed ever more rarely.
+struct Watch {
+    const void *address;
+    uint64_t value;
+    unsigned age, lifetime, repeats, polls;
+};
+
+// What a lane brings to an operation of its warp.
+struct Operands {
+    void *result;
+    const void *a, *b;
+};
+
+// An operation that a warp does as one. The last lane to arrive runs it for all 32.
+struct WarpOperation {
+    const char *name;
+    void (*run)(const Operands *lanes);
+};
+
+struct Thread {
+    Fiber fiber;
+    uint3 index;
+    int number;
+    bool finished;
+    const char *waits_in; // the barrier or warp operation, or null
+    int line;
+    Watch watch;
+    int64_t open_group;
+    std::vector<PendingCopy> copies;
+};
+
+struct Warp {
+    int arrived;
+    const WarpOperation *operation;
+    int line;
+    Operands lanes[warpSize];
+};
+
+class Program
+{
+  public:
+    // Readies the threads of the program with this id. False if there is no memory for their stacks.
+    bool start(Launch &owner, uint3 program_id);
+    // Runs until all threads have finished (true), or the launch has failed, or the rest wait for another program.
+    bool run();
+
+    // For the models, which run on the current thread's fiber.
+    void sync_block(int line);
+    void sync_warp(const WarpOperation &operation, const Operands &operands, int line);
+    void note_poll(const void *address, uint64_t value, int line);
+    __attribute__((format(printf, 4, 5))) void fail(cudaError_t error, int line, const char *format, ...);
+    // Fails unless the access is aligned and, if in shared memory, within the launch's share. Says whether it is there.
+    bool check_access(const void *address, int bytes, int line);
+    void check_shared(const void *address, int bytes, int line);
+    void check_global(const void *address, int bytes, int line);
+
+    // Prints a message about a thread, and ends the launch with the error.
+    void report(cudaError_t error, const Thread *about, int line, const char *message);
+    void report_deadlock(const char *message);
+
+    Launch *launch = nullptr;
+    Thread *thread = nullptr; // the one that runs
+
+  private:
+    static void thread_main();
+    void enter();
+    void wake_block();
+    void wake_warp(int warp);
+    void switch_to_next();
+    void report_stuck_threads();
+    void check_shared_end();
+
+    uint3 id = {};
+    int count = 0, finished = 0, at_barrier = 0, barrier_line = 0;
+    std::vector<Thread> threads;
+    std::vector<Warp> warps;
+    Thread *ready[MAX_THREADS] = {}; // a stack: what was woken last runs first
+    int ready_count = 0;
+    std::vector<Thread *> spinning;
+    std::vector<char> parked_shared_memory; // its contents while other programs run
+    // Thread-local variables are slow to reach from a shared library, so their addresses are kept.
+    char *shared = nullptr;
+    uint3 *thread_index = nullptr;
+    Fiber host = {};
+    Stacks stacks;
+};
+
+extern __thread Program *running_program;
+
+[[noreturn]] void fail_outside_kernel();
+
+inline Program &current_program()
+{
+    Program *program = running_program;
+    if (!program)
+        fail_outside_kernel();
+    return *program;
+}
+
+inline bool Program::check_access(const void *address, int bytes, int line)
+{
+    if (reinterpret_cast<uintptr_t>(address) & (bytes - 1))
+        fail(cudaErrorMisalignedAddress, line, "misaligned access of %d bytes at %p", bytes, address);
+    const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(shared);
+    if (offset < SHARED_ARRAY_BYTES && offset + bytes > launch->shared_bytes)
+        fail(cudaErrorIllegalAddress, line, "access of %d bytes at offset %zu is past the %zu bytes of shared memory",
+             bytes, offset, launch->shared_bytes);
+    return offset < SHARED_ARRAY_BYTES;
+}
+
+inline void Program::check_shared(const void *address, int bytes, int line)
+{
+    if (!check_access(address, bytes, line))
+        fail(cudaErrorIllegalAddress, line, "%p is not in shared memory", address);
+}
+
+inline void Program::check_global(const void *address, int bytes, int line)
+{
+    if (check_access(address, bytes, line))
+        fail(cudaErrorIllegalAddress, line, "%p is in shared memory, not in global memory", address);
+}
+
+// Keeps a failure for cudaGetLastError, and returns it.
+cudaError_t record(cudaError_t error);
+} // namespace b2cu_cpu
+
+#pragma GCC visibility pop

@@ -1,0 +1,157 @@
+// warp.cpp: models of what a warp does as one: shuffles, ldmatrix and mma, with the PTX manual's fragment layouts.
+#include "program.h"
+#include "widen.h"
+
+namespace b2cu_cpu
+{
+namespace
+{
+struct ShuffleSlot {
+    uint64_t sent, received;
+    int source;
+};
+
+void run_shuffle(const Operands *lanes)
+{
+    for (int lane = 0; lane < warpSize; lane++) {
+        auto *slot = static_cast<ShuffleSlot *>(lanes[lane].result);
+        slot->received = static_cast<ShuffleSlot *>(lanes[slot->source].result)->sent;
+    }
+}
+
+// Lane 8m + r points at row r of matrix m. Lane l receives elements 2(l % 4) and the next of row or column l / 4.
+template <int COUNT, bool TRANSPOSED> void run_load_matrices(const Operands *lanes)
+{
+    Program &program = current_program();
+    for (int matrix = 0; matrix < COUNT; matrix++) {
+        uint16_t rows[8][8];
+        for (int row = 0; row < 8; row++) {
+            const void *address = lanes[8 * matrix + row].a;
+            program.check_shared(address, sizeof rows[row], program.thread->line);
+            memcpy(rows[row], address, sizeof rows[row]);
+        }
+        for (int lane = 0; lane < warpSize; lane++) {
+            const int across = lane / 4, along = lane % 4 * 2;
+            const uint32_t low = TRANSPOSED ? rows[along][across] : rows[across][along];
+            const uint32_t high = TRANSPOSED ? rows[along + 1][across] : rows[across][along + 1];
+            static_cast<uint32_t *>(lanes[lane].result)[matrix] = low | high << 16;
+        }
+    }
+}
+
+// An element type of mma: how many share a 32-bit word, and the value of the lowest.
+template <int COUNT, float (*WIDEN)(uint32_t)> struct Element {
+    static constexpr int PER_WORD = COUNT;
+
+    static float value(uint32_t word, int position)
+    {
+        return WIDEN(word >> (position * 32 / COUNT));
+    }
+};
+
+// Sums of 32 products of int8 stay below 2^24, so floats hold them exactly.
+float widen_s8(uint32_t bits)
+{
+    return static_cast<float>(static_cast<int32_t>(bits << 24) >> 24);
+}
+
+using Fp16 = Element<2, widen_fp16>;
+using Bf16 = Element<2, widen_bf16>;
+using Tf32 = Element<1, widen_tf32>;
+using E4m3 = Element<4, widen_e4m3>;
+using E5m2 = Element<4, widen_e5m2>;
+using S8 = Element<4, widen_s8>;
+
+void accumulate(float &sum, float products)
+{
+    sum += products;
+}
+
+void accumulate(int &sum, float products)
+{
+    const int64_t exact = sum + static_cast<int64_t>(products);
+    sum = static_cast<int>(max(min(exact, INT32_MAX), INT32_MIN));
+}
+
+using Vector = float __attribute__((vector_size(16)));
+
+// Along K, a row of A and a column of B are eight words each. With g = lane / 4 and q = lane % 4, a[i] is word
+// q + 4(i / 2) of row g + 8(i % 2), b[i] is word q + 4i of column g, and c[i] is row g + 8(i / 2), column 2q + i % 2.
+template <typename A, typename B, typename Sum> void run_mma(const Operands *lanes)
+{
+    uint32_t a_words[8 * 16], b_words[8 * 8]; // by word, then by row or column
+    for (int lane = 0; lane < warpSize; lane++) {
+        const auto *a = static_cast<const uint32_t *>(lanes[lane].a), *b = static_cast<const uint32_t *>(lanes[lane].b);
+        for (int half = 0; half < 2; half++) {
+            const int word = lane % 4 + 4 * half;
+            a_words[word * 16 + lane / 4] = *a++;
+            a_words[word * 16 + lane / 4 + 8] = *a++;
+            b_words[word * 8 + lane / 4] = *b++;
+        }
+    }
+    constexpr int K = 8 * A::PER_WORD;
+    alignas(Vector) float a[K * 16], b[K * 8];
+    for (int position = 0; position < A::PER_WORD; position++) {
+        for (int i = 0; i < 8 * 16; i++)
+            a[position * 8 * 16 + i] = A::value(a_words[i], position);
+        for (int i = 0; i < 8 * 8; i++)
+            b[position * 8 * 8 + i] = B::value(b_words[i], position);
+    }
+    for (int q = 0; q < 4; q++) {
+        Vector columns[2][4] = {}; // columns 2q and 2q + 1, in eight registers
+        for (int k = 0; k < K; k++) {
+#pragma GCC unroll 8
+            for (int i = 0; i < 8; i++)
+                columns[i / 4][i % 4] += reinterpret_cast<const Vector *>(a)[k * 4 + i % 4] * b[k * 8 + 2 * q + i / 4];
+        }
+        float products[2][16];
+        memcpy(products, columns, sizeof products);
+        for (int g = 0; g < 8; g++) {
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++)
+                accumulate(static_cast<Sum *>(lanes[4 * g + q].result)[i], products[i % 2][g + i / 2 * 8]);
+        }
+    }
+}
+} // namespace
+
+void shuffle_bytes(void *value, int bytes, int lane, bool relative, int line)
+{
+    static constexpr WarpOperation operation = {"shuffle", run_shuffle};
+    Program &program = current_program();
+    ShuffleSlot slot = {0, 0, (relative ? program.thread->number ^ lane : lane) & (warpSize - 1)};
+    memcpy(&slot.sent, value, bytes);
+    program.sync_warp(operation, {&slot, nullptr, nullptr}, line);
+    memcpy(value, &slot.received, bytes);
+}
+} // namespace b2cu_cpu
+
+using namespace b2cu_cpu;
+
+#define LOAD_MATRICES(name, count, transposed)                                                                         \
+    void name(uint32_t *to, const void *shared_row, int line)                                                          \
+    {                                                                                                                  \
+        static constexpr WarpOperation operation = {#name, run_load_matrices<count, transposed>};                      \
+        current_program().sync_warp(operation, {to, shared_row, nullptr}, line);                                       \
+    }
+LOAD_MATRICES(load_matrices_x1, 1, false)
+LOAD_MATRICES(load_matrices_x2, 2, false)
+LOAD_MATRICES(load_matrices_x4, 4, false)
+LOAD_MATRICES(load_matrices_x1_transposed, 1, true)
+LOAD_MATRICES(load_matrices_x2_transposed, 2, true)
+LOAD_MATRICES(load_matrices_x4_transposed, 4, true)
+
+#define MMA(name, A, B, Sum)                                                                                           \
+    void name(Sum c[], const uint32_t *a, const uint32_t *b, int line)                                                 \
+    {                                                                                                                  \
+        static constexpr WarpOperation operation = {#name, run_mma<A, B, Sum>};                                        \
+        current_program().sync_warp(operation, {c, a, b}, line);                                                       \
+    }
+MMA(mma_f16, Fp16, Fp16, float)
+MMA(mma_bf16, Bf16, Bf16, float)
+MMA(mma_tf32, Tf32, Tf32, float)
+MMA(mma_s8, S8, S8, int)
+MMA(mma_e4m3_e4m3, E4m3, E4m3, float)
+MMA(mma_e4m3_e5m2, E4m3, E5m2, float)
+MMA(mma_e5m2_e4m3, E5m2, E4m3, float)
+MMA(mma_e5m2_e5m2, E5m2, E5m2, float)

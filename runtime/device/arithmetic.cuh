@@ -1,0 +1,99 @@
+// arithmetic.cuh: operations whose meaning in Triton is not that of the C operator.
+#pragma once
+
+// helper: wrapping_add
+// a + b, wrapping on overflow. C leaves signed overflow undefined, so the work is done unsigned.
+template <typename T> static __device__ __forceinline__ T wrapping_add(T a, T b)
+{
+    return sizeof(T) == 8 ? (T)((uint64_t)a + (uint64_t)b) : (T)((uint32_t)a + (uint32_t)b);
+}
+
+// helper: wrapping_subtract
+// a - b, wrapping on overflow. C leaves signed overflow undefined, so the work is done unsigned.
+template <typename T> static __device__ __forceinline__ T wrapping_subtract(T a, T b)
+{
+    return sizeof(T) == 8 ? (T)((uint64_t)a - (uint64_t)b) : (T)((uint32_t)a - (uint32_t)b);
+}
+
+// helper: wrapping_multiply
+// a * b, wrapping on overflow. C leaves signed overflow undefined, so the work is done unsigned.
+template <typename T> static __device__ __forceinline__ T wrapping_multiply(T a, T b)
+{
+    return sizeof(T) == 8 ? (T)((uint64_t)a * (uint64_t)b) : (T)((uint32_t)a * (uint32_t)b);
+}
+
+// helper: wrapping_shift_left
+// a << b, wrapping on overflow. C leaves signed overflow undefined, so the work is done unsigned.
+template <typename T> static __device__ __forceinline__ T wrapping_shift_left(T a, T b)
+{
+    return sizeof(T) == 8 ? (T)((uint64_t)a << (uint64_t)b) : (T)((uint32_t)a << (uint32_t)b);
+}
+
+// helper: bit_cast
+// The same bits as another type. It costs no instruction.
+template <typename To, typename From> static __device__ __forceinline__ To bit_cast(From from)
+{
+    static_assert(sizeof(To) == sizeof(From), "bit_cast needs types of one size");
+    To to;
+    memcpy((void *)&to, &from, sizeof(To));
+    return to;
+}
+
+// helper: clamp
+// The nearest value in low .. high.
+static __device__ __forceinline__ int clamp(int value, int low, int high)
+{
+    return min(max(value, low), high);
+}
+
+// helper: float_remainder
+// Triton's a % b for floats. It has the sign of a, like fmod, but rounds the quotient and so is not exact.
+template <typename T> static __device__ __forceinline__ T float_remainder(T a, T b)
+{
+    return fma(-trunc(a / b), b, a);
+}
+
+// modelled helper: fast_divide
+// a / b within 2 ulp, as Triton divides. C's correctly rounded division takes several times as many instructions.
+static __device__ __forceinline__ float fast_divide(float a, float b)
+{
+    float quotient;
+    asm("div.full.f32 %0, %1, %2;" : "=f"(quotient) : "f"(a), "f"(b));
+    return quotient;
+}
+
+// modelled helper: fast_exp2
+// 2 to the power x, in one instruction of the special function unit. Subnormals count as zero.
+static __device__ __forceinline__ float fast_exp2(float x)
+{
+    float result;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+}
+
+// modelled helper: fast_sqrt
+// The square root, in one instruction of the special function unit. Subnormals count as zero.
+static __device__ __forceinline__ float fast_sqrt(float x)
+{
+    float result;
+    asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+}
+
+// modelled helper: fast_rsqrt
+// 1 / sqrt(x), in one instruction of the special function unit. Subnormals count as zero.
+static __device__ __forceinline__ float fast_rsqrt(float x)
+{
+    float result;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+}
+
+// modelled helper: fast_tanh
+// tanh(x) to about 11 bits, in one instruction of the special function unit.
+static __device__ __forceinline__ float fast_tanh(float x)
+{
+    float result;
+    asm("tanh.approx.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+}
