@@ -66,7 +66,6 @@ set_target_properties(b2cu_translator b2cu PROPERTIES C_EXTENSIONS OFF)
 
 # The CPU runtime. It is optimised in every configuration, since it runs each CUDA thread of a user's kernel.
 file(GLOB cpu_sources CONFIGURE_DEPENDS runtime/cpu/src/*.cpp)
-if(cpu_sources) # TEMPORARY
 add_library(b2cu_cpu STATIC ${cpu_sources})
 add_library(b2cu::cpu ALIAS b2cu_cpu)
 target_include_directories(b2cu_cpu PUBLIC
@@ -82,9 +81,6 @@ set_target_properties(b2cu_cpu PROPERTIES
 # --cpu-flags looks for the runtime beside the executable, as in a build tree, and then where it is installed.
 set_target_properties(b2cu b2cu_cpu PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-else() # TEMPORARY
-set(B2CU_INSTALL OFF) # TEMPORARY
-endif() # TEMPORARY
 file(RELATIVE_PATH installed_runtime "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/b2cu")
 target_compile_definitions(b2cu PRIVATE
     "B2CU_SOURCE_INCLUDE=\"${PROJECT_SOURCE_DIR}/runtime/cpu/include\""
