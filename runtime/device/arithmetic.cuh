@@ -97,3 +97,10 @@ static __device__ __forceinline__ float fast_tanh(float x)
     asm("tanh.approx.f32 %0, %1;" : "=f"(result) : "f"(x));
     return result;
 }
+
+// modelled helper: __hfma
+// CUDA has no a * b + c for bf16 before sm_80. Where it has its own, that one is chosen over this template.
+template <typename T> static __device__ __forceinline__ T __hfma(T a, T b, T c)
+{
+    return T(fma((double)a, (double)b, (double)c));
+}

@@ -23,13 +23,16 @@ void run_shuffle(const Operands *lanes)
 template <int COUNT, bool TRANSPOSED> void run_load_matrices(const Operands *lanes)
 {
     Program &program = current_program();
+    Thread *const running = program.thread, *const first_lane = running - running->number % warpSize;
+    for (int lane = 0; lane < 8 * COUNT; lane++) {
+        program.thread = first_lane + lane; // so that a failure names the lane at fault
+        program.check_shared(lanes[lane].a, 16, running->line);
+    }
+    program.thread = running;
     for (int matrix = 0; matrix < COUNT; matrix++) {
         uint16_t rows[8][8];
-        for (int row = 0; row < 8; row++) {
-            const void *address = lanes[8 * matrix + row].a;
-            program.check_shared(address, sizeof rows[row], program.thread->line);
-            memcpy(rows[row], address, sizeof rows[row]);
-        }
+        for (int row = 0; row < 8; row++)
+            memcpy(rows[row], lanes[8 * matrix + row].a, sizeof rows[row]);
         for (int lane = 0; lane < warpSize; lane++) {
             const int across = lane / 4, along = lane % 4 * 2;
             const uint32_t low = TRANSPOSED ? rows[along][across] : rows[across][along];
@@ -115,14 +118,13 @@ template <typename A, typename B, typename Sum> void run_mma(const Operands *lan
 }
 } // namespace
 
-void shuffle_bytes(void *value, int bytes, int lane, bool relative, int line)
+uint64_t shuffle_bits(uint64_t bits, int lane, bool relative, int line)
 {
     static constexpr WarpOperation operation = {"shuffle", run_shuffle};
     Program &program = current_program();
-    ShuffleSlot slot = {0, 0, (relative ? program.thread->number ^ lane : lane) & (warpSize - 1)};
-    memcpy(&slot.sent, value, bytes);
+    ShuffleSlot slot = {bits, 0, (relative ? program.thread->number ^ lane : lane) & (warpSize - 1)};
     program.sync_warp(operation, {&slot, nullptr, nullptr}, line);
-    memcpy(value, &slot.received, bytes);
+    return slot.received;
 }
 } // namespace b2cu_cpu
 

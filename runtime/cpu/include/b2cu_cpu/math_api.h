@@ -109,8 +109,6 @@ double norm4d(double x, double y, double z, double w) noexcept;
 float norm4df(float x, float y, float z, float w) noexcept;
 double rnorm4d(double x, double y, double z, double w) noexcept;
 float rnorm4df(float x, float y, float z, float w) noexcept;
-double powi(double x, int power) noexcept;
-float powif(float x, int power) noexcept;
 }
 
 // The fast intrinsics are the exact functions here. They are macros because glibc declares most of these names.
@@ -180,11 +178,11 @@ unsigned __usad(unsigned x, unsigned y, unsigned z);
 template <typename A, typename B> static auto min(A a, B b) -> decltype(a + b)
 {
     const decltype(a + b) x = a, y = b;
-    return y < x || x != x ? y : x;
+    return y < x || __builtin_isnan((double)x) ? y : x;
 }
 
 template <typename A, typename B> static auto max(A a, B b) -> decltype(a + b)
 {
     const decltype(a + b) x = a, y = b;
-    return y > x || x != x ? y : x;
+    return y > x || __builtin_isnan((double)x) ? y : x;
 }

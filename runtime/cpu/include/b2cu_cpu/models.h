@@ -50,7 +50,17 @@ void load_global(void *to, const void *from, int bytes, int line);
 void poll_global(void *to, const void *from, int bytes, int line); // a load that may be waiting for another program
 void store_global(void *to, const void *from, int bytes, int line);
 void wait_for_copies(int pending_groups);
-void shuffle_bytes(void *value, int bytes, int lane, bool relative, int line);
+uint64_t shuffle_bits(uint64_t bits, int lane, bool relative, int line);
+
+template <typename T> static T shuffled(T value, int lane, bool relative, int line)
+{
+    static_assert(sizeof(T) <= 8, "a shuffle moves at most 8 bytes");
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, (const void *)&value, sizeof(T));
+    bits = shuffle_bits(bits, lane, relative, line);
+    __builtin_memcpy((void *)&value, &bits, sizeof(T));
+    return value;
+}
 
 // Replaces the bytes at `address` with what `combine` makes of them and of the operand, and leaves them in `old`.
 using Combine = void (*)(void *value, const void *operand);
@@ -117,16 +127,12 @@ template <int PENDING> static void async_wait()
 
 template <typename T> static T shuffle(T value, int lane, B2CU_CALLER)
 {
-    static_assert(sizeof(T) <= 8, "a shuffle moves at most 8 bytes");
-    b2cu_cpu::shuffle_bytes(&value, sizeof(T), lane, false, line);
-    return value;
+    return b2cu_cpu::shuffled(value, lane, false, line);
 }
 
 template <typename T> static T shuffle_xor(T value, int lane_mask, B2CU_CALLER)
 {
-    static_assert(sizeof(T) <= 8, "a shuffle moves at most 8 bytes");
-    b2cu_cpu::shuffle_bytes(&value, sizeof(T), lane_mask, true, line);
-    return value;
+    return b2cu_cpu::shuffled(value, lane_mask, true, line);
 }
 
 #define B2CU_ATOMIC(name, min_bytes, result)                                                                           \

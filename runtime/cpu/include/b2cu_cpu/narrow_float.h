@@ -90,12 +90,12 @@ template <typename T, Format FORMAT> struct Float16 {
     friend T __hsub_rn(T a, T b) { return a - b; }
     friend T __hmul_rn(T a, T b) { return a * b; }
     friend T __hfma(T a, T b, T c) { return T(fma_to_odd(a, b, c)); }
-    friend bool __hisnan(T a) { return a != a; }
+    friend bool __hisnan(T a) { return isnan((float)a); }
     // +0 counts as greater than -0.
-    friend T __hmax(T a, T b) { return a == b ? from_bits(a.__x & b.__x) : a > b || b != b ? a : b; }
-    friend T __hmin(T a, T b) { return a == b ? from_bits(a.__x | b.__x) : a < b || b != b ? a : b; }
-    friend T __hmax_nan(T a, T b) { return a != a || b != b ? from_bits(0x7fff) : __hmax(a, b); }
-    friend T __hmin_nan(T a, T b) { return a != a || b != b ? from_bits(0x7fff) : __hmin(a, b); }
+    friend T __hmax(T a, T b) { return a == b ? from_bits(a.__x & b.__x) : a > b || __hisnan(b) ? a : b; }
+    friend T __hmin(T a, T b) { return a == b ? from_bits(a.__x | b.__x) : a < b || __hisnan(b) ? a : b; }
+    friend T __hmax_nan(T a, T b) { return __hisnan(a) || __hisnan(b) ? from_bits(0x7fff) : __hmax(a, b); }
+    friend T __hmin_nan(T a, T b) { return __hisnan(a) || __hisnan(b) ? from_bits(0x7fff) : __hmin(a, b); }
     // clang-format on
 };
 

@@ -1,0 +1,65 @@
+# Tests of the device helpers and of the CPU runtime. They do not use the translator.
+
+# On the CPU only the plain chunks are compiled, since the stand-in headers supply the modelled ones.
+set(plain_helpers "#pragma once\n")
+foreach(topic IN ITEMS copy arithmetic spell print)
+    set(header "${PROJECT_SOURCE_DIR}/runtime/device/${topic}.cuh")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
+    file(READ "${header}" text)
+    string(REPLACE "\n// helper:" "\n#endif\n#if 1 //" text "${text}")
+    string(REPLACE "\n// modelled helper:" "\n#endif\n#if 0 //" text "${text}")
+    string(APPEND plain_helpers "#if 0\n${text}#endif\n")
+endforeach()
+file(CONFIGURE OUTPUT plain_helpers.cuh CONTENT "@plain_helpers@" @ONLY)
+
+add_library(runtime_test_options INTERFACE)
+target_link_libraries(runtime_test_options INTERFACE b2cu::cpu)
+target_include_directories(runtime_test_options INTERFACE "${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_features(runtime_test_options INTERFACE cxx_std_17)
+target_compile_options(runtime_test_options INTERFACE -O1 -Wno-unknown-pragmas -fno-strict-aliasing)
+
+set(helpers_passed "-\n100%s %d text\n.*\n0 kernels failed")
+
+file(CONFIGURE OUTPUT helpers.cpp CONTENT "#include \"@CMAKE_CURRENT_SOURCE_DIR@/helpers.cu\"\n" @ONLY)
+add_executable(runtime_helpers "${CMAKE_CURRENT_BINARY_DIR}/helpers.cpp")
+target_link_libraries(runtime_helpers PRIVATE runtime_test_options)
+foreach(seed IN ITEMS 0 7)
+    add_test(NAME runtime/helpers/cpu_seed_${seed} COMMAND runtime_helpers)
+    set_tests_properties(runtime/helpers/cpu_seed_${seed} PROPERTIES
+        ENVIRONMENT B2CU_SEED=${seed} PASS_REGULAR_EXPRESSION "${helpers_passed}")
+endforeach()
+
+add_executable(runtime_strictness strictness.cpp)
+target_link_libraries(runtime_strictness PRIVATE runtime_test_options)
+add_test(NAME runtime/strictness COMMAND runtime_strictness)
+
+foreach(number IN ITEMS 1 2)
+    add_library(runtime_module_${number} MODULE module.cpp)
+    target_compile_definitions(runtime_module_${number} PRIVATE NUMBER=${number})
+    target_link_libraries(runtime_module_${number} PRIVATE runtime_test_options)
+endforeach()
+add_executable(runtime_c_program c_program.c)
+set_target_properties(runtime_c_program PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(runtime_c_program PRIVATE -pedantic)
+target_link_libraries(runtime_c_program PRIVATE b2cu::cpu ${CMAKE_DL_LIBS})
+add_test(NAME runtime/c_program
+    COMMAND runtime_c_program $<TARGET_FILE:runtime_module_1> $<TARGET_FILE:runtime_module_2>)
+
+# Any GPU can run the PTX of an older one, so compute_75 tests the fallbacks and compute_89 the instructions.
+find_program(B2CU_NVCC nvcc HINTS /usr/local/cuda/bin)
+foreach(architecture IN ITEMS 75 89)
+    set(name runtime/helpers/compute_${architecture})
+    if(NOT B2CU_NVCC)
+        add_test(NAME ${name}/nvcc COMMAND "${CMAKE_COMMAND}" -E echo "skipped: there is no nvcc")
+        set_tests_properties(${name}/nvcc PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+        continue()
+    endif()
+    set(program "${CMAKE_CURRENT_BINARY_DIR}/helpers_${architecture}")
+    add_test(NAME ${name}/nvcc COMMAND "${B2CU_NVCC}" -std=c++17 -arch=sm_${architecture} -Werror all-warnings
+        "${CMAKE_CURRENT_SOURCE_DIR}/helpers.cu" -o "${program}")
+    add_test(NAME ${name}/gpu COMMAND "${program}")
+    set_tests_properties(${name}/nvcc PROPERTIES FIXTURES_SETUP helpers_${architecture})
+    # Only a GPU that is absent or too old is a reason to skip.
+    set_tests_properties(${name}/gpu PROPERTIES FIXTURES_REQUIRED helpers_${architecture}
+        PASS_REGULAR_EXPRESSION "${helpers_passed}" SKIP_REGULAR_EXPRESSION "skipped: |cudaErrorNoKernelImageForDevice")
+endforeach()
