@@ -1,0 +1,173 @@
+#!/bin/sh
+# Usage: cases.sh B2CU CASE FOLDER
+#
+# Tests of the command line. Each case is a function, which runs in the emptied FOLDER with a copy of add.blk.
+set -eu
+b2cu=$1
+here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+root=$here/../..
+
+fail() {
+    echo "FAILED: $*"
+    [ ! -f stderr ] || cat stderr
+    exit 1
+}
+
+# Runs b2cu, which must end with the given status. Its streams go to the files stdout and stderr.
+expect() {
+    wanted=$1
+    shift
+    status=0
+    "$b2cu" "$@" >stdout 2>stderr || status=$?
+    [ "$status" = "$wanted" ] || fail "b2cu $*: the exit status is $status, not $wanted"
+    [ "$status" = 0 ] || [ ! -s stdout ] || fail "b2cu $*: there is output in spite of the error"
+    [ "$status" = 0 ] || grep -q 'error: ' stderr || fail "b2cu $*: there is no message"
+}
+
+holds() {
+    grep -qF -- "$2" "$1" || fail "$1 does not hold '$2'"
+}
+
+# Builds and runs a C program with the generated files that follow it.
+run_on_cpu() {
+    "${CC:-cc}" -std=c99 -pedantic -Wall -Wextra -Werror -I . -I "$root/runtime/cpu/include" -c "$here/$1" -o main.o
+    shift
+    eval "set -- \"\$@\" -x none main.o $("$b2cu" --cpu-flags)"
+    "${CXX:-c++}" -std=c++17 -x c++ "$@" -o program
+    ./program >printed || fail "the program ends with status $?"
+}
+
+usage() {
+    expect 0 --help
+    holds stdout --num-warps
+    expect 0 --version
+    holds stdout b2cu
+    expect 0 add.blk --list
+    holds stdout add
+    expect 2
+    expect 2 add.blk --no-such-option
+    expect 2 add.blk add.blk
+    expect 2 add.blk -o
+    expect 2 add.blk -D BLOCK
+    expect 2 add.blk --num-warps 3
+    expect 2 add.blk --arch pentium
+    expect 2 add.blk --dump-after lunch
+    expect 2 add.blk -D BLOCK=64 -o add.blk
+    cmp add.blk "$here/add.blk"
+}
+
+failure_writes_nothing() {
+    mkdir out
+    echo precious >out/old.cu
+    expect 1 add.blk -D BLOCK=100 -o out/old.cu --header out/new.h --depfile out/new.d
+    expect 1 add.blk -D BLOCK=64 -o out/old.cu --header missing/new.h
+    expect 1 add.blk -D BLOCK=64 --header missing/new.h
+    [ "$(ls -A out)" = old.cu ] || fail "out/ holds $(ls -A out)"
+    [ "$(cat out/old.cu)" = precious ] || fail "the old output was changed"
+}
+
+input_faults() {
+    expect 1 absent.blk
+    holds stderr absent.blk
+    expect 1 .
+    : >empty.blk
+    expect 1 empty.blk
+    expect 1 "$b2cu"
+    expect 1 add.blk -D BLOCK=64 --kernel subtract
+    holds stderr subtract
+    expect 1 add.blk
+    holds stderr '-D BLOCK='
+    # However the file is cut short, the result is a translation or a message, never a crash.
+    size=$(wc -c <add.blk)
+    while [ "$size" -gt 0 ]; do
+        size=$((size - 1))
+        status=0
+        head -c "$size" add.blk | "$b2cu" - -D BLOCK=64 >stdout 2>stderr || status=$?
+        [ "$status" -le 1 ] || fail "the first $size bytes give status $status"
+    done
+}
+
+standard_input() {
+    expect 0 - -D BLOCK=64 <add.blk
+    grep -v '//' stdout >piped
+    expect 0 add.blk -D BLOCK=64
+    holds piped add_launch
+    grep -v '//' stdout | cmp - piped
+}
+
+same_bytes() {
+    for source in "$root"/examples/*/*.blk; do
+        expect 0 "$source" --header first.h
+        mv stdout first.cu
+        # Other addresses and other leftovers in memory must not show.
+        MALLOC_PERTURB_=165 LC_ALL=C.UTF-8 "$b2cu" "$source" -o second.cu --header second.h
+        cmp first.cu second.cu
+        cmp first.h second.h
+    done
+}
+
+header_languages() {
+    expect 0 add.blk -D BLOCK=64 -T 'x_ptr=*fp16' -T 'y_ptr=*bf16' -T 'z_ptr=*fp8e5' -T n=i64 --grid 1 --header add.h
+    cat >use.c <<'END'
+#include "add.h"
+#include "add.h"
+typedef char block_is_defined[add_BLOCK == 64 ? 1 : -1];
+cudaError_t use(const struct __half *x, const struct __nv_bfloat16 *y, struct __nv_fp8_e5m2 *z, int64_t n)
+{
+    return add_run(0, x, y, z, n);
+}
+END
+    set -- -pedantic -Wall -Wextra -Werror -I "$root/runtime/cpu/include" -c use.c
+    "${CC:-cc}" -std=c99 "$@" -o as_c.o
+    "${CXX:-c++}" -std=c++11 -x c++ "$@" -o as_cxx.o
+    nm as_cxx.o | grep -Eq 'U _?add_run$' || fail "the launcher has no C linkage in C++"
+}
+
+several_files() {
+    for block in 64 256; do
+        expect 0 add.blk --name "add_$block" -D "BLOCK=$block" --grid 'cdiv(n, BLOCK)' \
+            -o "$block.cu" --header "$block.h"
+    done
+    run_on_cpu several_files.c 64.cu 256.cu
+}
+
+promises() {
+    expect 0 add.blk --signature '*fp32:16, *fp32:16, *fp32:16, i32:16, 64' --grid 'cdiv(n, BLOCK)' \
+        -o add.cu --header add.h
+    run_on_cpu promises.c add.cu
+}
+
+# A backslash at the end of a quoted line, `*/` or a trigraph must not change the code around it.
+source_text_stays_text() {
+    mkdir 'a*' && cp "$here/awkward_text.blk" 'a*/ "b\.blk'
+    expect 0 'a*/ "b\.blk' -o awkward.cu --header awkward.h
+    run_on_cpu awkward_text.c awkward.cu
+    [ "$(cat printed)" = '%s %n "\ */ ??/' ] || fail "the kernel printed $(cat printed)"
+}
+
+depfile() {
+    mkdir 'my library'
+    printf '@triton.jit\ndef twice(x):\n    return 2 * x\n' >'my library/helpers.py'
+    printf 'from helpers import twice\n@triton.jit\ndef kernel(x_ptr):\n    tl.store(x_ptr, twice(1.0))\n' >kernel.blk
+    expect 1 kernel.blk
+    expect 0 kernel.blk -I 'my library' -o kernel.cu --depfile kernel.d
+    holds kernel.d 'kernel.cu:'
+    holds kernel.d kernel.blk
+    holds kernel.d 'my\ library/helpers.py'
+}
+
+# The output grows with the source, not with the block.
+short_output() {
+    for block in 1024 16384; do
+        expect 0 add.blk -D "BLOCK=$block"
+        [ "$(wc -l <stdout)" -le 90 ] || fail "BLOCK=$block gives $(wc -l <stdout) lines"
+        expect 0 add.blk -D "BLOCK=$block" --plain
+        [ "$(wc -l <stdout)" -le 50 ] || fail "BLOCK=$block gives $(wc -l <stdout) plain lines"
+    done
+}
+
+rm -rf "$3"
+mkdir -p "$3"
+cd "$3"
+cp "$here/add.blk" .
+"$2"

@@ -1,0 +1,69 @@
+# Every NAME.blk here, with its NAME.c, is a test. Each is translated and compiled when it runs, not in the build, so
+# that a fault in the translator fails the tests that meet it and no others.
+set(also_plain memory indices reductions ordering dot_loops tutorials)
+set(also_oldest_gpu atomics floats dot_forms) # their helpers have fallbacks for sm_75
+
+find_program(B2CU_NVCC nvcc HINTS /usr/local/cuda/bin)
+execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE present ERROR_QUIET)
+set(architecture sm_90)
+if(present MATCHES "^([0-9]+)\\.([0-9])")
+    set(architecture sm_${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+endif()
+set(B2CU_TEST_ARCHITECTURE ${architecture} CACHE STRING "What nvcc compiles the kernel tests for, such as sm_90a")
+
+set(check "${CMAKE_COMMAND}" -E env "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "NVCC=${B2CU_NVCC}"
+    sh "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" $<TARGET_FILE:b2cu::b2cu>)
+
+function(add_cpu_test name source)
+    add_test(NAME ${name} COMMAND ${check} "${source}" "${CMAKE_CURRENT_BINARY_DIR}/${name}" cpu ${ARGN})
+    set_tests_properties(${name} PROPERTIES LABELS cpu TIMEOUT 300)
+endfunction()
+
+# Adds NAME/nvcc, which builds the program, and NAME/gpu, which runs it.
+function(add_gpu_tests name source architecture)
+    set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}/gpu")
+    if(B2CU_NVCC)
+        add_test(NAME ${name}/nvcc COMMAND ${check} "${source}" "${folder}" ${architecture} ${ARGN})
+        add_test(NAME ${name}/gpu COMMAND "${folder}/program")
+    else()
+        add_test(NAME ${name}/nvcc COMMAND sh -c "echo 'Skipped: there is no nvcc.'; exit 77")
+        add_test(NAME ${name}/gpu COMMAND sh -c "echo 'Skipped: there is no nvcc.'; exit 77")
+    endif()
+    set_tests_properties(${name}/nvcc PROPERTIES LABELS nvcc FIXTURES_SETUP ${name} SKIP_RETURN_CODE 77 TIMEOUT 300)
+    set_tests_properties(${name}/gpu PROPERTIES LABELS gpu FIXTURES_REQUIRED ${name} SKIP_RETURN_CODE 77 TIMEOUT 60)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS *.blk)
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_gpu_tests(kernels/${name} "${source}" ${B2CU_TEST_ARCHITECTURE})
+    if(name IN_LIST also_oldest_gpu)
+        add_gpu_tests(kernels/${name}/sm_75 "${source}" sm_75)
+    endif()
+    if(TARGET b2cu::cpu)
+        add_cpu_test(kernels/${name}/cpu "${source}")
+        if(name IN_LIST also_plain)
+            add_cpu_test(kernels/${name}/plain "${source}" --plain)
+        endif()
+    endif()
+endforeach()
+
+# The examples run on the CPU from their own CMakeLists.txt.
+file(GLOB sources CONFIGURE_DEPENDS ../../examples/*/*.blk)
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_gpu_tests(examples/${name} "${source}" ${B2CU_TEST_ARCHITECTURE})
+endforeach()
+
+if(TARGET b2cu::cpu)
+    add_executable(harness_test harness_test.c harness.c elements.c)
+    target_compile_definitions(harness_test PRIVATE _XOPEN_SOURCE=700)
+    target_link_libraries(harness_test PRIVATE b2cu::cpu m)
+    add_test(NAME kernels/harness COMMAND harness_test)
+
+    file(GLOB sources CONFIGURE_DEPENDS *.blk)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source STEM name)
+        add_compile_command(${name}.c kernels/${name}/cpu)
+    endforeach()
+endif()

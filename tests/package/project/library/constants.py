@@ -1,0 +1,3 @@
+import triton.language as tl
+
+HUNDREDS = tl.constexpr(100)
