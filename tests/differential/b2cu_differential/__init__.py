@@ -1,0 +1,1 @@
+"""The differential tool. Only capture.py, arguments.py, cloning.py and without_gpu.py import PyTorch or Triton."""

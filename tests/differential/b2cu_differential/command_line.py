@@ -1,0 +1,149 @@
+"""Runs Python scripts that launch Triton kernels, sends each launch through b2cu as well, and compares every array."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import os
+import shlex
+import shutil
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from .batch import Result, run_all
+from .model import AGREES, FAILS, NO_LAUNCH, NOT_COMPARED, NOT_UNDER_TRITON
+from .settings import Settings
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, help="scripts, or folders of them; with --replay, folders of records")
+    add("--b2cu", default="build/b2cu", help="the translator (default: %(default)s)")
+    add("--device", choices=("gpu", "cpu"), default="gpu", help="cpu: Triton's interpreter against the CPU runtime")
+    add("--interpret", action="store_true", help="compare with Triton's interpreter even on a GPU")
+    add("--arch", default="", help="passed to b2cu and nvcc; default: portable code, compiled for the GPU at hand")
+    add("--b2cu-flags", type=shlex.split, default=[], metavar="=WORDS", help="more options for b2cu")
+    add("--compiler-flags", type=shlex.split, default=[], metavar="=WORDS", help="more options for nvcc or c++")
+    add("--script-arguments", type=shlex.split, default=[], metavar="=WORDS", help="the scripts' own command line")
+    add("--until", choices=("capture", "translate", "compile", "compare"), default="compare", help="the last stage")
+    add("--print-options", action="store_true", help="print the '# b2cu:' line of each distinct launch")
+    add("--first-config", action="store_true", help="have the autotuner take its first working config, untimed")
+    add("--skip-kernels", action="store_true", help="note each launch's options, but run no kernel")
+    add("--launches", type=int, default=3, metavar="N", help="launches checked per instance (default: %(default)s)")
+    add("--instances", type=int, default=0, metavar="N", help="instances checked per kernel (default: all)")
+    add("--memory-limit", type=int, default=6144, metavar="MIB", help="for a script's copies (default: %(default)s)")
+    add("--record", type=Path, metavar="DIR", help="save each launch's options and, if small, its arrays")
+    add("--record-limit", type=int, default=128, metavar="KIB", help="what counts as small (default: %(default)s)")
+    add("--replay", action="store_true", help="run records on the CPU runtime, without PyTorch or Triton")
+    add("--report", type=Path, metavar="FILE", help="write every result as JSON")
+    add("--work", type=Path, metavar="DIR", help="keep logs, generated files and builds here, and reuse the builds")
+    add("--jobs", "-j", type=int, default=1, metavar="N", help="scripts at a time")
+    add("--timeout", type=float, default=300, metavar="SECONDS", help="for one script (default: %(default)s)")
+    add("--deadline", type=float, default=math.inf, metavar="SECONDS", help="for all of them")
+    return parser
+
+
+def make_settings(given: argparse.Namespace, scratch: Path) -> Settings:
+    settings = Settings(**{name: value for name, value in vars(given).items() if name != "paths"})
+    settings.b2cu = str(Path(shutil.which(settings.b2cu) or settings.b2cu).resolve())
+    settings.work = (given.work or scratch).resolve()
+    settings.record = given.record.resolve() if given.record else None
+    settings.memory_limit <<= 20
+    settings.record_limit <<= 10
+    settings.b2cu_flags += ["--arch", settings.arch] if settings.arch else []
+    settings.device = "cpu" if settings.replay else settings.device
+    settings.interpret |= settings.device == "cpu"
+    settings.first_config |= settings.interpret or settings.skip_kernels  # timing would mean nothing
+    return settings
+
+
+def find_jobs(paths: list[Path], replay: bool) -> dict[str, Path]:
+    found: list[Path] = []
+    for path in paths:
+        if replay:
+            found += sorted({record.parent for record in path.rglob("[0-9]*.json")})
+        else:
+            found += sorted(path.glob("[!_]*.py")) if path.is_dir() else [path]
+    jobs: dict[str, Path] = {}
+    for path in found:
+        name = path.name.removesuffix(".py")
+        jobs[f"{name}.{len(jobs)}" if name in jobs else name] = path.resolve()
+    return jobs
+
+
+def load_libraries(settings: Settings) -> None:
+    """Imports PyTorch and Triton once for all workers. Both read the environment as they load."""
+    os.environ["TRITON_INTERPRET"] = "1" if settings.interpret else "0"
+    if settings.jobs > 1:
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from .capture import prepare
+
+    prepare(settings)
+
+
+def print_options(result: Result) -> None:
+    lines: dict[tuple[str, str], dict[str, list[int]]] = {}
+    for launch in result["launches"]:
+        if launch["stage"] not in ("arguments", "capture"):
+            lines.setdefault((launch["source"], launch["kernel"]), {}).setdefault(launch["options"], launch["grid"])
+    for (source, kernel), grids in lines.items():
+        print(f"{source}: {kernel}, with grid {' and '.join(str(tuple(grid)) for grid in grids.values())}")
+        for number, options in enumerate(grids):
+            print(f"# b2cu: --name {kernel}_{number} {options}" if len(grids) > 1 else f"# b2cu: {options}")
+
+
+def outcome(result: Result) -> str:
+    return f"{FAILS} at '{result['stage']}'" if result["status"] == FAILS else str(result["status"])
+
+
+def print_table(results: list[Result]) -> None:
+    others = sorted((r for r in results if r["status"] != AGREES), key=lambda r: (outcome(r), r["script"]))
+    width = max((len(result["script"]) for result in others), default=0)
+    for result in others:
+        print(f"{outcome(result):25}  {result['script']:{width}}  {result['message'].partition(chr(10))[0][:200]}")
+    print()
+    for name, count in Counter(map(outcome, results)).most_common():
+        print(f"{count:5}  {name}")
+    running = sum(result["status"] not in (NOT_UNDER_TRITON, NO_LAUNCH) for result in results)
+    agreeing = sum(result["status"] == AGREES for result in results)
+    launches = Counter(launch["status"] for result in results for launch in result["launches"])
+    passed_over = sum(sum(result.get("passed_over", {}).values()) for result in results)
+    print(f"Scripts that agree: {agreeing} of {running}, leaving out those that fail or launch nothing under Triton.")
+    print(f"Launches that agree: {launches[AGREES]} of {launches.total()}; {passed_over} more were passed over.")
+
+
+def run(settings: Settings, jobs: dict[str, Path]) -> int:
+    if not settings.replay:
+        load_libraries(settings)
+    results: list[Result] = []
+    for result in run_all(settings, jobs):
+        results.append(result)
+        if settings.print_options:
+            print_options(result)
+        if settings.report:  # after every script, so that an interrupted run leaves what it found
+            settings.report.write_text(json.dumps(sorted(results, key=lambda r: r["script"]), indent=1))
+    print_table(results)
+    # With several scripts, one that Triton cannot run is no verdict on b2cu; but something must have been checked.
+    good = sum(result["status"] in (AGREES, NOT_COMPARED) for result in results)
+    neutral = sum(result["status"] in (NOT_UNDER_TRITON, NO_LAUNCH) for result in results)
+    return 0 if good and good + neutral == len(results) else 1
+
+
+def main() -> int:
+    parser = make_parser()
+    given = parser.parse_args()
+    if missing := [str(path) for path in given.paths if not path.exists()]:
+        parser.error(f"not found: {', '.join(missing)}")
+    if given.until != "capture" and not shutil.which(given.b2cu):
+        parser.error(f"{given.b2cu} is not a program; build b2cu and name it with --b2cu")
+    if min(given.jobs, given.launches) < 1:
+        parser.error("--jobs and --launches must be at least 1")
+    if not (jobs := find_jobs(given.paths, given.replay)):
+        parser.error("there are no records there" if given.replay else "there are no scripts there")
+    if given.report:
+        given.report.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="b2cu-differential-") as scratch:
+        return run(make_settings(given, Path(scratch)), jobs)
