@@ -1,0 +1,51 @@
+// launch.cuh: what launchers run on the host.
+#pragma once
+
+// helper: allow_shared_memory
+// A kernel gets more than 48 KiB of shared memory only by asking, and only if the device has it.
+template <typename Kernel> static cudaError_t allow_shared_memory(Kernel kernel, int bytes)
+{
+    const cudaError_t error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+    if (error != cudaErrorInvalidValue)
+        return error;
+    cudaGetLastError();
+    return cudaErrorLaunchOutOfResources;
+}
+
+// helper: floor_divide
+// Python's a // b, which rounds down where C rounds toward zero.
+static inline int64_t floor_divide(int64_t a, int64_t b)
+{
+    return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0));
+}
+
+// helper: floor_modulo
+// Python's a % b, which has the sign of b.
+static inline int64_t floor_modulo(int64_t a, int64_t b)
+{
+    return a - floor_divide(a, b) * b;
+}
+
+// helper: cdiv
+// How many pieces of size b cover a.
+static inline int64_t cdiv(int64_t a, int64_t b)
+{
+    return b == 0 ? 0 : (a + b - 1) / b;
+}
+
+// helper: next_power_of_2
+// The least power of two that is not below n.
+static inline int64_t next_power_of_2(int64_t n)
+{
+    int64_t power = n > 0;
+    while (power < n && power < INT64_MAX / 2)
+        power *= 2;
+    return power;
+}
+
+// helper: grid_extent
+// A negative count is an empty grid, and one that is too large stays too large for CUDA.
+static inline unsigned grid_extent(int64_t count)
+{
+    return count < 0 ? 0 : count > UINT32_MAX ? UINT32_MAX : (unsigned)count;
+}

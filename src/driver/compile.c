@@ -1,0 +1,150 @@
+#include "driver/compile.h"
+
+#include <string.h>
+
+#include "base/bits.h"
+#include "emit/launcher.h"
+#include "ir/validate.h"
+#include "lower/lower.h"
+#include "opt/passes.h"
+#include "schedule/memory.h"
+#include "schedule/pipeline.h"
+#include "thread/tidy.h"
+
+Kernel *schedule_kernel(const Compiler *compiler, const Kernel *kernel, int budget)
+{
+    Kernel *copy = kernel_clone(kernel);
+    if (!compiler->is_plain) {
+        pass_pipeline(copy, budget);
+        pass_remove_dead(copy);
+        validate_kernel(compiler->diagnostics, copy, "pipeline");
+    }
+    return copy;
+}
+
+static bool same_assumptions(const Assumption *left, const Assumption *right, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (left[i].alignment != right[i].alignment || left[i].is_one != right[i].is_one)
+            return false;
+    return true;
+}
+
+static ThreadKernel *compile_function(const Compiler *compiler, const Survey *survey, LoweringPlan plan)
+{
+    Facts *facts = NEW_ARRAY(compiler->arena, Facts, survey->kernel->num_values);
+    find_facts(survey, plan.assumptions, facts);
+    plan.layouts = assign_layouts(survey, facts, !plan.is_plain);
+    ThreadKernel *code = lower_kernel(compiler->diagnostics, &plan);
+    place_shared_memory(code);
+    place_barriers(code, survey);
+    remove_unused_variables(code);
+    coalesce_variables(code);
+    polish_statements(code);
+    return code;
+}
+
+static Family compile_family(const Compiler *compiler, const Launcher *launcher, const Kernel *kernel, Roots written)
+{
+    const Instance *instance = launcher->instance;
+    const int count = instance->parameters.count;
+    bool *is_open = NEW_ARRAY(compiler->arena, bool, count);
+    for (int i = 0; i < count; i++)
+        is_open[i] = instance->parameters.items[i].may_be_specialised;
+    Survey *survey = NEW(compiler->arena, Survey);
+    *survey = survey_kernel(kernel);
+    const Variants variants =
+        compiler->is_plain ? (Variants){{launcher->promised}, 1} : choose_variants(survey, launcher->promised, is_open);
+    Family family = {0};
+    for (int i = 0; i < variants.count; i++) {
+        const Assumption *assumptions = variants.assumptions[i];
+        const bool assumes = !same_assumptions(assumptions, launcher->promised, count);
+        if (i > 0 && (!assumes || same_assumptions(assumptions, family.functions[family.count - 1].assumptions, count)))
+            continue;
+        const LoweringPlan plan = {NULL, assumptions, i == 0 && assumes, compiler->is_plain, written};
+        family.functions[family.count++] =
+            (DeviceFunction){NULL, assumptions, compile_function(compiler, survey, plan)};
+    }
+    return family;
+}
+
+/* Rings shrink by what the rest of the kernel turns out to need. */
+static Family compile_to_fit(const Compiler *compiler, const Launcher *launcher, const Kernel *kernel, Roots written)
+{
+    for (int budget = MAX_SHARED_BYTES;;) {
+        const Family family = compile_family(compiler, launcher, schedule_kernel(compiler, kernel, budget), written);
+        const int excess = family_shared_bytes(&family) - MAX_SHARED_BYTES;
+        if (excess <= 0)
+            return family;
+        if (budget == 0) {
+            diag_error(compiler->diagnostics, launcher->instance->span,
+                       "'%s' needs %d KiB of shared memory, and no GPU has more than %d",
+                       launcher->instance->kernel_name, (family_shared_bytes(&family) + 1023) / 1024,
+                       MAX_SHARED_BYTES / 1024);
+            diag_note(compiler->diagnostics, "use smaller blocks");
+            diag_abort(compiler->diagnostics);
+        }
+        budget = maximum(budget - maximum(excess, MAX_SHARED_BYTES / 16), 0);
+    }
+}
+
+static const char *unique_name(Arena *arena, Map *taken, const char *wanted)
+{
+    const char *first = safe_name(arena, wanted, taken), *name = first;
+    for (int number = 2; map_get(taken, name); number++)
+        name = string_format(arena, "%s%d", first, number);
+    map_put(arena, taken, name, taken);
+    return name;
+}
+
+static void name_function(Compiler *compiler, const Launcher *launcher, const Family *family, DeviceFunction *function)
+{
+    const Instance *instance = launcher->instance;
+    Text name = {.arena = compiler->arena};
+    text_format(&name, "%s%s", instance->name, string_ends_with(instance->name, "_kernel") ? "" : "_kernel");
+    if (launcher->families.count > 1)
+        text_format(&name, "_case_%d", (int)(family - launcher->families.items) + 1);
+    for (int i = 0; i < instance->parameters.count; i++)
+        if (function->assumptions[i].is_one && !family->functions[0].assumptions[i].is_one)
+            text_format(&name, "_%s_1", instance->parameters.items[i].name);
+    function->name = unique_name(compiler->arena, &compiler->reserved, text_string(&name));
+    name_variables(function->code, &compiler->reserved);
+}
+
+static void name_launcher(Compiler *compiler, Launcher *launcher)
+{
+    Arena *arena = compiler->arena;
+    for (int i = 0; i < launcher->families.count; i++) {
+        Family *family = &launcher->families.items[i];
+        for (int j = 0; j < family->count; j++)
+            name_function(compiler, launcher, family, &family->functions[j]);
+    }
+    Map taken = map_copy(arena, &compiler->reserved);
+    for (const char *const *word = launcher_words; *word; word++)
+        map_put(arena, &taken, *word, launcher);
+    map_put(arena, &taken, string_format(arena, "%s_launch", launcher->instance->name), launcher);
+    const ThreadKernel *code = launcher->families.items[0].functions[0].code;
+    launcher->parameters = NEW_ARRAY(arena, Variable *, code->parameters.count);
+    for (int i = 0; i < code->parameters.count; i++) {
+        launcher->parameters[i] = variable_create(arena, code->parameters.items[i]->type, NULL, 0);
+        launcher->parameters[i]->name = unique_name(arena, &taken, launcher->instance->parameters.items[i].name);
+    }
+}
+
+Launcher compile_instance(Compiler *compiler, const Instance *instance)
+{
+    Assumption *promised = NEW_ARRAY(compiler->arena, Assumption, instance->parameters.count);
+    for (int i = 0; i < instance->parameters.count; i++)
+        promised[i].alignment = instance->parameters.items[i].is_promised_multiple_of_16 ? trailing_zeros(16) : 0;
+    Launcher launcher = {.instance = instance, .promised = promised};
+    Roots written = 0;
+    for (int i = 0; i < instance->specialisations.count; i++)
+        written |= survey_kernel(instance->specialisations.items[i].kernel).written;
+    for (int i = 0; i < instance->specialisations.count; i++) {
+        Family family = compile_to_fit(compiler, &launcher, instance->specialisations.items[i].kernel, written);
+        family.specialisation = &instance->specialisations.items[i];
+        PUSH(compiler->arena, launcher.families, family);
+    }
+    name_launcher(compiler, &launcher);
+    return launcher;
+}

@@ -1,0 +1,159 @@
+/* expression.c: prints expressions with the parentheses that C needs, and the few more that readers expect. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "emit/writer.h"
+
+typedef enum Precedence {
+    BINDS_ASSIGNMENT,
+    BINDS_SELECT,
+    BINDS_OR,
+    BINDS_AND,
+    BINDS_BITWISE,
+    BINDS_COMPARISON,
+    BINDS_SHIFT,
+    BINDS_SUM,
+    BINDS_PRODUCT,
+    BINDS_PREFIX,
+    BINDS_POSTFIX,
+} Precedence;
+
+static Precedence binary_precedence(const char *symbol)
+{
+    static const struct {
+        const char *symbols;
+        Precedence precedence;
+    } levels[] = {{" || ", BINDS_OR},         {" && ", BINDS_AND},
+                  {" & | ^ ", BINDS_BITWISE}, {" < <= > >= == != ", BINDS_COMPARISON},
+                  {" << >> ", BINDS_SHIFT},   {" + - ", BINDS_SUM},
+                  {" * / % ", BINDS_PRODUCT}};
+    const char word[] = {' ', symbol[0], symbol[1] ? symbol[1] : ' ', symbol[1] ? ' ' : '\0', '\0'};
+    for (int i = 0; i < COUNT_OF(levels); i++)
+        if (strstr(levels[i].symbols, word))
+            return levels[i].precedence;
+    return BINDS_ASSIGNMENT;
+}
+
+static Precedence precedence(const Expression *expression)
+{
+    switch (expression->kind) {
+    case EXPRESSION_BINARY:
+        return binary_precedence(expression->text);
+    case EXPRESSION_SELECT:
+        return BINDS_SELECT;
+    case EXPRESSION_UNARY:
+    case EXPRESSION_CAST:
+        return BINDS_PREFIX;
+    default:
+        return expression->kind == EXPRESSION_INTEGER && expression->integer < 0 ? BINDS_PREFIX : BINDS_POSTFIX;
+    }
+}
+
+static void print(Text *text, const Expression *expression, Precedence least);
+
+static void print_list(Text *text, const Expression *expression, int first, int end)
+{
+    for (int i = first; i < end; i++) {
+        text_append(text, i > first ? ", " : "");
+        print(text, expression->operands[i], BINDS_SELECT);
+    }
+}
+
+static void print_binary(Text *text, const Expression *expression)
+{
+    const Precedence own = precedence(expression);
+    Precedence left = own, right = own + 1;
+    if (own == BINDS_BITWISE || own == BINDS_SHIFT)
+        left = right = BINDS_PRODUCT;
+    else if (own == BINDS_COMPARISON)
+        left = right = BINDS_SUM;
+    else if (own == BINDS_OR || own == BINDS_AND)
+        left = right = BINDS_COMPARISON;
+    if (own != BINDS_COMPARISON && own != BINDS_SHIFT && is_binary(expression->operands[0], expression->text))
+        left = own;
+    print(text, expression->operands[0], left);
+    text_format(text, " %s ", expression->text);
+    print(text, expression->operands[1], right);
+}
+
+static void print_unary(Text *text, const Expression *expression)
+{
+    const Expression *inner = expression->operands[0];
+    const bool is_postfix = expression->text[1] != '\0';
+    text_append(text, is_postfix ? "" : expression->text);
+    print(text, inner, expression->text[0] == '-' && inner->kind != EXPRESSION_CAST ? BINDS_POSTFIX : BINDS_PREFIX);
+    text_append(text, is_postfix ? expression->text : "");
+}
+
+static void print_bare(Text *text, const Expression *expression)
+{
+    Expression *const *operands = expression->operands;
+    switch (expression->kind) {
+    case EXPRESSION_INTEGER:
+        text_format(text, "%" PRId64, expression->integer);
+        break;
+    case EXPRESSION_LITERAL:
+        text_append(text, expression->text);
+        break;
+    case EXPRESSION_VARIABLE:
+        text_append(text, variable_now(expression->variable)->name);
+        break;
+    case EXPRESSION_UNARY:
+        print_unary(text, expression);
+        break;
+    case EXPRESSION_BINARY:
+        print_binary(text, expression);
+        break;
+    case EXPRESSION_SELECT:
+        print(text, operands[0], precedence(operands[0]) == BINDS_BITWISE ? BINDS_PREFIX : BINDS_OR);
+        text_append(text, " ? ");
+        print(text, operands[1], BINDS_OR);
+        text_append(text, " : ");
+        print(text, operands[2], BINDS_SELECT);
+        break;
+    case EXPRESSION_CAST:
+        text_format(text, "(%s)", expression->text);
+        print(text, operands[0], BINDS_PREFIX);
+        break;
+    case EXPRESSION_INDEX:
+        print(text, operands[0], BINDS_POSTFIX);
+        text_append_char(text, '[');
+        print(text, operands[1], BINDS_SELECT);
+        text_append_char(text, ']');
+        break;
+    case EXPRESSION_CALL:
+        text_format(text, "%s(", expression->text);
+        print_list(text, expression, 0, expression->count);
+        text_append_char(text, ')');
+        break;
+    case EXPRESSION_ASSEMBLY:
+        text_format(text, "%s : ", expression->text);
+        print_list(text, expression, 0, (int)expression->integer);
+        text_append(text, " : ");
+        print_list(text, expression, (int)expression->integer, expression->count);
+        text_append(text, string_starts_with(expression->text, "asm volatile") ? " : \"memory\")" : ")");
+        break;
+    }
+}
+
+static void print(Text *text, const Expression *expression, Precedence least)
+{
+    const bool encloses = precedence(expression) < least;
+    text_append(text, encloses ? "(" : "");
+    print_bare(text, expression);
+    text_append(text, encloses ? ")" : "");
+}
+
+const char *expression_text(Arena *arena, const Expression *expression)
+{
+    Text text = {.arena = arena};
+    if (expression)
+        print(&text, expression, BINDS_ASSIGNMENT);
+    return text_string(&text);
+}
+
+const char *declarator_text(Arena *arena, const Variable *variable)
+{
+    return string_format(arena, "%s%s%s", variable->type, string_ends_with(variable->type, "*") ? "" : " ",
+                         variable->name);
+}

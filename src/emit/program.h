@@ -1,0 +1,39 @@
+/* program.h: all that one generated file holds, and the functions that print it. */
+#ifndef B2CU_EMIT_PROGRAM_H
+#define B2CU_EMIT_PROGRAM_H
+
+#include "front/instance.h"
+#include "launch/variants.h"
+#include "thread/statement.h"
+
+/* One __global__ function. */
+typedef struct DeviceFunction {
+    const char *name;
+    const Assumption *assumptions;
+    ThreadKernel *code;
+} DeviceFunction;
+
+/* The functions of one specialisation. The first serves any arguments. */
+typedef struct Family {
+    const Specialisation *specialisation;
+    DeviceFunction functions[MAX_VARIANTS];
+    int count;
+} Family;
+
+typedef struct Launcher {
+    const Instance *instance;
+    const Assumption *promised;
+    Variable **parameters; /* as the launcher and the header spell them */
+    VECTOR(Family) families;
+} Launcher;
+
+typedef struct Program {
+    Arena *arena;
+    const Source *source;
+    VECTOR(Launcher) launchers;
+} Program;
+
+const char *emit_source_file(const Program *program);
+const char *emit_header(const Program *program);
+
+#endif

@@ -1,0 +1,28 @@
+/* writer.h: prints lines of C. It owns indentation and the width of lines. */
+#ifndef B2CU_EMIT_WRITER_H
+#define B2CU_EMIT_WRITER_H
+
+#include "base/source.h"
+#include "thread/statement.h"
+
+typedef struct Writer {
+    Text text;
+    int depth;
+    const Source *source; /* the main file, whose name quotations leave out */
+} Writer;
+
+/* A line of code, broken where it is too long. */
+void write_line(Writer *writer, const char *format, ...) PRINTF_LIKE(2);
+/* Any text at all, as `//` lines. */
+void write_remark(Writer *writer, const char *format, ...) PRINTF_LIKE(2);
+/* Does nothing after a blank line or an opening brace. */
+void write_gap(Writer *writer);
+/* `text`, made harmless inside either kind of comment. */
+const char *comment_text(Arena *arena, const char *text);
+
+const char *expression_text(Arena *arena, const Expression *expression);
+/* "const float *x" */
+const char *declarator_text(Arena *arena, const Variable *variable);
+void write_body(Writer *writer, const Body *body);
+
+#endif

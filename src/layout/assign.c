@@ -1,0 +1,306 @@
+#include "layout/assign.h"
+
+#include "ir/carried.h"
+#include "ir/view.h"
+#include "layout/dot_layout.h"
+
+enum {
+    VECTOR_BYTE_BITS = 4,
+    SECTOR_BYTE_BITS = 5,
+    MAX_FLOATING_LOAD_BITS = 12,
+    MAX_FLOATING_DEPTH = 256, /* bounds the recursion that computes a floating value */
+};
+
+typedef struct Assigner {
+    Layouts *layouts;
+    bool whole_rows, changed;
+    int *depths; /* by value id: the longest chain of floating values that ends here */
+} Assigner;
+
+static const Layout *keep(const Layouts *layouts, Layout layout)
+{
+    return arena_copy(layouts->survey->kernel->arena, &layout, sizeof layout);
+}
+
+static int pointee_bits(const Value *pointer)
+{
+    return trailing_zeros((uint64_t)scalar_info[pointer->type.scalar].bytes);
+}
+
+static BitList contiguous_run(const Layouts *layouts, const Value *pointer)
+{
+    BitList run = {0};
+    run.count = contiguous_bits(&layouts->facts[pointer->id], pointer, run.bits);
+    return run;
+}
+
+BitList memory_order(const Layouts *layouts, const Value *pointer)
+{
+    const Shape shape = pointer->type.shape;
+    const uint32_t moving = all_bits(pointer) & ~constant_bits(&layouts->facts[pointer->id]);
+    BitList order = contiguous_run(layouts, pointer);
+    for (int axis = 0; order.count && axis < shape.rank; axis++)
+        if (has_bit(axis_bits(shape, axis), order.bits[order.count - 1]))
+            list_add_set(&order, axis_bits(shape, axis) & moving);
+    list_add_set(&order, moving);
+    list_add_set(&order, all_bits(pointer));
+    return order;
+}
+
+BitList vector_bits(const Layouts *layouts, const Value *pointer, const Layout *layout)
+{
+    const BitList run = contiguous_run(layouts, pointer);
+    const int limit = layouts->uses_vectors ? minimum(run.count, VECTOR_BYTE_BITS - pointee_bits(pointer)) : 0;
+    int count = 0;
+    while (count < limit && has_bit(list_set(&layout->registers), run.bits[count]))
+        count++;
+    return list_slice(&run, 0, count);
+}
+
+static int widest_vector(const Layouts *layouts, const Value *pointer)
+{
+    return layouts->uses_vectors
+               ? minimum(contiguous_run(layouts, pointer).count, VECTOR_BYTE_BITS - pointee_bits(pointer))
+               : 0;
+}
+
+/* The widest vector among them, but no thread's share of one is over 32 bytes. */
+static void find_widths(Layouts *layouts)
+{
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < layouts->survey->ops.count; i++) {
+            const Op *op = layouts->survey->ops.items[i];
+            if (op->kind != OP_LOAD && op->kind != OP_STORE)
+                continue;
+            const Value *pointer = operand(op, ACCESS_POINTER);
+            const int bits = value_bits(pointer), widest = widest_vector(layouts, pointer);
+            int8_t *width = &layouts->widths[bits][memory_order(layouts, pointer).bits[0]];
+            if (round == 0)
+                *width = (int8_t)maximum(*width, minimum(widest, bits - layouts->num_thread_bits));
+            else if (widest)
+                *width = (int8_t)minimum(*width, SECTOR_BYTE_BITS - pointee_bits(pointer));
+        }
+    }
+}
+
+static const Layout *coalesced_layout(const Layouts *layouts, const Op *op)
+{
+    const Value *pointer = operand(op, ACCESS_POINTER);
+    const BitList order = memory_order(layouts, pointer);
+    const int width =
+        op->kind == OP_FETCH ? widest_vector(layouts, pointer) : layouts->widths[order.count][order.bits[0]];
+    return keep(layouts, layout_blocked(&order, width, layouts->num_thread_bits));
+}
+
+const Layout *natural_layout(const Layouts *layouts, const Value *value)
+{
+    if (layouts->homes[value->id] || layouts->hints[value->id])
+        return layouts->homes[value->id] ? layouts->homes[value->id] : layouts->hints[value->id];
+    BitList order = {0};
+    list_add_set(&order, all_bits(value));
+    return keep(layouts, layout_blocked(&order, layouts->widths[order.count][0], layouts->num_thread_bits));
+}
+
+static int merit(const Layout *layout)
+{
+    return layout ? 1 + count_ones(layout_thread_set(layout, 0, MAX_THREAD_BITS)) + 16 * layout->is_from_dot : 0;
+}
+
+static const Layout *best_of_operands(const Layout **table, const Op *op)
+{
+    const Layout *best = NULL;
+    for (int i = 0; i < op->operands.count; i++)
+        if (operand(op, i) && merit(table[operand(op, i)->id]) > merit(best))
+            best = table[operand(op, i)->id];
+    return best;
+}
+
+/* For an op whose block operands have one shape. */
+static const Layout *operands_layout(const Layouts *layouts, const Op *op, const Value *model)
+{
+    const Layout *best = best_of_operands(layouts->homes, op);
+    if (!best)
+        best = best_of_operands(layouts->hints, op);
+    return best ? best : natural_layout(layouts, model);
+}
+
+/* Whether each instruction of a warp would use whole 32-byte sectors, or as much of them as the addresses allow. */
+static bool fills_sectors(const Layouts *layouts, const Value *pointer, const Layout *layout)
+{
+    const BitList run = contiguous_run(layouts, pointer);
+    int count = vector_bits(layouts, pointer, layout).count;
+    while (count < run.count && has_bit(layout_thread_set(layout, 0, LANE_BITS), run.bits[count]))
+        count++;
+    return count == run.count || count + pointee_bits(pointer) >= SECTOR_BYTE_BITS;
+}
+
+static const Layout *access_layout(const Layouts *layouts, const Op *op)
+{
+    const Value *pointer = operand(op, ACCESS_POINTER);
+    const Layout *home = best_of_operands(layouts->homes, op);
+    if (value_bits(pointer) <= layouts->num_thread_bits && op->kind != OP_FETCH)
+        return operands_layout(layouts, op, pointer);
+    const bool home_will_do = home && op->kind != OP_FETCH && fills_sectors(layouts, pointer, home);
+    return home_will_do ? home : coalesced_layout(layouts, op);
+}
+
+static bool load_floats(const Layouts *layouts, const Op *op)
+{
+    const ValueSurvey *known = surveyed(layouts->survey, result(op));
+    const int bits = count_ones(known->varying);
+    if (op_has_effect(op) || best_of_operands(layouts->homes, op))
+        return false;
+    return bits <= layouts->num_thread_bits ||
+           (bits <= MAX_FLOATING_LOAD_BITS && (known->is_spread || known->varying != all_bits(result(op))));
+}
+
+static void set_homes(const Layouts *layouts, const Op *op, const Layout *layout)
+{
+    for (int i = 0; i < op->results.count; i++)
+        layouts->homes[op->results.items[i]->id] = is_block(op->results.items[i]) ? layout : NULL;
+}
+
+static void assign_view(const Layouts *layouts, const Op *op)
+{
+    const Value *source = operand(op, 0);
+    const Layout *home = layouts->homes[source->id], *layout = home ? home : layouts->hints[source->id];
+    const Layout *mapped = layout ? keep(layouts, layout_mapped(layout, op->as.view.from, all_bits(result(op)))) : NULL;
+    set_homes(layouts, op, home && !view_broadcasts(op) ? mapped : NULL);
+    layouts->hints[result(op)->id] = mapped;
+}
+
+static void assign_follower(Assigner *assigner, const Op *op)
+{
+    const Layouts *layouts = assigner->layouts;
+    const Value *value = result(op);
+    const Layout *home = op->kind == OP_LOAD ? NULL : best_of_operands(layouts->homes, op);
+    layouts->hints[value->id] = best_of_operands(layouts->hints, op);
+    int depth = 0;
+    for (int i = 0; i < op->operands.count; i++)
+        if (operand(op, i))
+            depth = maximum(depth, 1 + assigner->depths[without_views(operand(op, i))->id]);
+    set_homes(layouts, op, NULL);
+    set_homes(layouts, op, !home && depth > MAX_FLOATING_DEPTH ? natural_layout(layouts, value) : home);
+    assigner->depths[value->id] = layouts->homes[value->id] || !is_block(value) ? 0 : depth;
+}
+
+static const Layout *own_layout(const Assigner *assigner, const Op *op)
+{
+    const Layouts *layouts = assigner->layouts;
+    switch (op->kind) {
+    case OP_LOAD:
+    case OP_STORE:
+    case OP_ATOMIC:
+    case OP_FETCH:
+        return access_layout(layouts, op);
+    case OP_FETCHED:
+        return layouts->of_ops[op->as.fetch->id];
+    case OP_DOT:
+        return keep(layouts, dot_layout(op, layouts->num_thread_bits, assigner->whole_rows));
+    case OP_GATHER:
+        return natural_layout(layouts, operand(op, 1));
+    case OP_ASSEMBLY:
+        return operands_layout(layouts, op, result(op));
+    case OP_REDUCE:
+    case OP_SCAN:
+    case OP_HISTOGRAM:
+    case OP_ASSERT:
+        return operands_layout(layouts, op, operand(op, 0));
+    default:
+        return NULL;
+    }
+}
+
+static void assign_op(Assigner *assigner, const Op *op)
+{
+    const Layouts *layouts = assigner->layouts;
+    if (op->kind == OP_VIEW) {
+        assign_view(layouts, op);
+    } else if (op_has(op, ELEMENTWISE) || (op->kind == OP_LOAD && load_floats(layouts, op))) {
+        assign_follower(assigner, op);
+    } else {
+        const Layout *layout = layouts->of_ops[op->id] = own_layout(assigner, op);
+        if (op->kind == OP_REDUCE)
+            layout = keep(layouts, layout_without_axis(layout, operand(op, 0)->type.shape, op->as.fold.axis));
+        if (layout)
+            set_homes(layouts, op, op->kind == OP_HISTOGRAM ? natural_layout(layouts, result(op)) : layout);
+    }
+}
+
+static void move_carried(Assigner *assigner, const Carried *carried, const Layout *layout)
+{
+    for (int i = 0; i < carried->num_targets; i++)
+        assigner->layouts->homes[carried->targets[i]->id] = layout;
+    assigner->changed = true;
+}
+
+/* A variable takes the layout in which it is assigned. It moves again only to a dot's, so this comes to rest. */
+static void follow_sources(Assigner *assigner, const Op *op, bool must_settle)
+{
+    const Layouts *layouts = assigner->layouts;
+    for (int index = 0; index < carried_count(op); index++) {
+        const Carried carried = carried_at(op, index);
+        if (!is_block(carried.targets[0]))
+            continue;
+        const Layout *now = layouts->homes[carried.targets[0]->id];
+        const Value *last = carried.num_sources ? *carried.sources[carried.num_sources - 1] : carried.targets[0];
+        const Layout *offered = layouts->homes[last->id];
+        const Layout *first = carried.num_sources ? layouts->homes[(*carried.sources[0])->id] : NULL;
+        if ((op->kind == OP_IF || (must_settle && !now)) && merit(first) > merit(offered))
+            offered = first;
+        if (!offered && !now && must_settle)
+            offered = natural_layout(layouts, last);
+        if (offered && (!now || (offered->is_from_dot && !now->is_from_dot)))
+            move_carried(assigner, &carried, offered);
+    }
+}
+
+static void assign_region(Assigner *assigner, const Region *region, bool must_settle)
+{
+    FOR_EACH_OP (op, region) {
+        /* A pipeline's tiles are fetched before they are used. */
+        for (int i = 1; i >= 0; i--)
+            if (op->regions[i])
+                assign_region(assigner, op->regions[i], must_settle);
+        assign_op(assigner, op);
+        follow_sources(assigner, op, must_settle);
+    }
+}
+
+/* Whether some dot's result is reduced or multiplied again. */
+static bool needs_whole_rows(const Survey *survey)
+{
+    bool *is_product = NEW_ARRAY(survey->kernel->arena, bool, survey->kernel->num_values);
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        const bool takes_product = operand(op, 0) && is_product[operand(op, 0)->id];
+        if (takes_product && (op->kind == OP_DOT || op->kind == OP_REDUCE))
+            return true;
+        for (int j = 0; op_has(op, ELEMENTWISE) && j < op->operands.count; j++)
+            is_product[result(op)->id] |= is_product[operand(op, j)->id];
+        if (op->kind == OP_DOT)
+            is_product[result(op)->id] = true;
+    }
+    return false;
+}
+
+Layouts *assign_layouts(const Survey *survey, const Facts *facts, bool uses_vectors)
+{
+    const Kernel *kernel = survey->kernel;
+    Arena *arena = kernel->arena;
+    Layouts *layouts = NEW(arena, Layouts);
+    *layouts = (Layouts){.survey = survey, .facts = facts, .uses_vectors = uses_vectors};
+    layouts->num_thread_bits = LANE_BITS + trailing_zeros((uint64_t)kernel->num_warps);
+    layouts->homes = NEW_ARRAY(arena, const Layout *, kernel->num_values);
+    layouts->hints = NEW_ARRAY(arena, const Layout *, kernel->num_values);
+    layouts->of_ops = NEW_ARRAY(arena, const Layout *, kernel->num_ops);
+    find_widths(layouts);
+    Assigner assigner = {layouts, needs_whole_rows(survey), false, NEW_ARRAY(arena, int, kernel->num_values)};
+    for (int must_settle = 0; must_settle < 2; must_settle++) {
+        do {
+            assigner.changed = false;
+            assign_region(&assigner, kernel->body, must_settle);
+        } while (assigner.changed);
+    }
+    return layouts;
+}

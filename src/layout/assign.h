@@ -1,0 +1,34 @@
+/* assign.h: gives layouts to the values that need one.
+ *
+ * Large loads, dots, reductions and carried values have a home: the one layout in which they are computed. What is
+ * computed from them follows. Everything else floats: indices, masks and small loads are computed afresh in each
+ * layout that wants them, and never converted.
+ */
+#ifndef B2CU_LAYOUT_ASSIGN_H
+#define B2CU_LAYOUT_ASSIGN_H
+
+#include "layout/layout.h"
+#include "opt/facts.h"
+
+typedef struct Layouts {
+    const Survey *survey;
+    const Facts *facts;
+    bool uses_vectors;
+    int num_thread_bits;
+    const Layout **homes;  /* by value id; NULL if it floats */
+    const Layout **hints;  /* by value id: for one that floats, a layout that would need no conversion */
+    const Layout **of_ops; /* by op id: for those that visit their elements in a layout of their own */
+    /* Accesses of one size that run along one bit share a vector width, and so a layout. */
+    int8_t widths[MAX_INDEX_BITS + 1][MAX_INDEX_BITS];
+} Layouts;
+
+Layouts *assign_layouts(const Survey *survey, const Facts *facts, bool uses_vectors);
+
+/* The value's home, else its hint, else the usual layout for its size. */
+const Layout *natural_layout(const Layouts *layouts, const Value *value);
+/* An access's index bits, from the one that moves its address least. */
+BitList memory_order(const Layouts *layouts, const Value *pointer);
+/* The register bits of `layout` that step through at most 16 consecutive bytes. */
+BitList vector_bits(const Layouts *layouts, const Value *pointer, const Layout *layout);
+
+#endif

@@ -1,0 +1,49 @@
+/* layout.h: which thread holds which element.
+ *
+ * A layout is a bit matrix from (register, thread) to an element's index. Each column has one bit set, or none, so
+ * it is kept as that bit's number. A thread bit with no index bit means that threads hold copies.
+ */
+#ifndef B2CU_LAYOUT_LAYOUT_H
+#define B2CU_LAYOUT_LAYOUT_H
+
+#include "ir/ir.h"
+
+enum { LANE_BITS = 5, MAX_THREAD_BITS = 10, COPIES = -1 };
+
+/* Index bits, in an order that matters. */
+typedef struct BitList {
+    int8_t bits[MAX_INDEX_BITS];
+    int count;
+} BitList;
+
+typedef struct Layout {
+    int8_t thread[MAX_THREAD_BITS]; /* the lanes' bits, then the warps' */
+    int num_thread_bits;
+    BitList registers;
+    bool is_from_dot; /* costly to leave */
+} Layout;
+
+void list_add(BitList *list, int bit);
+/* Adds, lowest first, those of `set` that the list lacks. */
+void list_add_set(BitList *list, uint32_t set);
+uint32_t list_set(const BitList *list);
+BitList list_slice(const BitList *list, int first, int end);
+/* Those in `set`, in the list's order. */
+BitList list_filter(const BitList *list, uint32_t set);
+/* `first`, then the rest of `list`. */
+BitList list_with_prefix(const BitList *list, const BitList *first);
+
+/* Deals out `order`: some bits to each thread's vector, then to the threads, and the rest to registers. */
+Layout layout_blocked(const BitList *order, int vector_bits, int num_thread_bits);
+/* Index bit b becomes map[b], or goes if that is negative. Other bits of `all` replace copies, then fill registers. */
+Layout layout_mapped(const Layout *layout, const int8_t *map, uint32_t all);
+Layout layout_without_axis(const Layout *layout, Shape shape, int axis);
+
+/* The index bits that thread bits first .. end - 1 select. */
+uint32_t layout_thread_set(const Layout *layout, int first, int end);
+/* The thread bits that select none of `bits`. */
+uint32_t layout_copies(const Layout *layout, uint32_t bits);
+/* Layouts that differ only in the order of registers need no conversion. */
+bool layout_same_threads(const Layout *left, const Layout *right);
+
+#endif

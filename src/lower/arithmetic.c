@@ -1,0 +1,257 @@
+/* arithmetic.c: constants and elementwise ops as C, where C's promotions and overflow rules differ from Triton's. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ir/builder.h"
+#include "lower/lowering.h"
+
+Expression *bare(Expression *expression)
+{
+    const bool is_cast = expression && expression->kind == EXPRESSION_CAST;
+    const Expression *inner = is_cast ? expression->operands[0] : NULL;
+    const bool is_literal = inner && inner->kind == EXPRESSION_INTEGER && expression->integer;
+    return is_literal ? expression->operands[0] : expression;
+}
+
+static Expression *integer_literal(Arena *arena, Scalar scalar, int64_t number)
+{
+    if (scalar == SCALAR_I1)
+        return make_literal(arena, number ? "true" : "false");
+    const bool is_huge = number > INT32_MAX || (scalar == SCALAR_U64 && number < 0);
+    if (scalar == SCALAR_U32)
+        return make_literal(arena, string_format(arena, number > 0xFFFF ? "0x%" PRIX64 "u" : "%" PRId64 "u", number));
+    if (scalar == SCALAR_U64 && is_huge)
+        return make_cast(arena, "uint64_t", make_literal(arena, string_format(arena, "0x%" PRIX64 "u", number)));
+    if (number == (scalar == SCALAR_I32 ? INT32_MIN : INT64_MIN))
+        return make_literal(arena, scalar == SCALAR_I32 ? "INT32_MIN" : "INT64_MIN");
+    if (scalar == SCALAR_I32)
+        return make_integer(arena, number);
+    Expression *typed = make_cast(arena, scalar_info[scalar].c_name, make_integer(arena, number));
+    typed->integer = true; /* tells bare() that the cast changes no value */
+    return typed;
+}
+
+/* The fewest digits that read back as the same number. */
+static Expression *real_literal(Arena *arena, double number, bool is_double)
+{
+    if (!isfinite(number)) {
+        Expression *special = make_literal(arena, isnan(number) ? "NAN" : "INFINITY");
+        special = number < 0 ? make_unary(arena, "-", special) : special;
+        return is_double ? make_cast(arena, "double", special) : special;
+    }
+    const double size = fabs(number);
+    const char *digits = string_format(arena, "%.1f", size);
+    const bool is_short_whole = size < 1e7 && size == floor(size);
+    for (int precision = 1; !is_short_whole && precision <= 17; precision++) {
+        digits = string_format(arena, "%.*g", precision, size);
+        if (is_double ? strtod(digits, NULL) == size : strtof(digits, NULL) == (float)size)
+            break;
+    }
+    Expression *literal = make_literal(
+        arena, string_format(arena, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", is_double ? "" : "f"));
+    return signbit(number) ? make_unary(arena, "-", literal) : literal;
+}
+
+static Expression *typed_literal(Arena *arena, Scalar scalar, Attributes number)
+{
+    if (!scalar_info[scalar].is_float)
+        return integer_literal(arena, scalar, number.integer);
+    Expression *literal = real_literal(arena, number.real, scalar == SCALAR_FP64);
+    return scalar_info[scalar].bits < 32 ? make_cast(arena, scalar_info[scalar].c_name, literal) : literal;
+}
+
+Expression *constant_expression(Lowering *lowering, const Op *op)
+{
+    const Value *value = result(op);
+    Expression *literal = typed_literal(lowering->arena, value->type.scalar, op->as);
+    if (!value->name || !(type_is(value->type, SCALAR_I32) || type_is(value->type, SCALAR_FP32)))
+        return literal;
+    const char *key = string_format(lowering->arena, "%s %d %" PRIx64, value->name, value->type.scalar, op->as.integer);
+    Variable *constant = map_get(&lowering->named_constants, key);
+    if (!constant) {
+        Body *outer = lowering->body;
+        lowering->body = lowering->constants;
+        constant = declare(lowering, value_type(lowering, value), value->name, 0, literal);
+        constant->is_from_source = constant->is_pinned = true;
+        lowering->body = outer;
+        map_put(lowering->arena, &lowering->named_constants, key, constant);
+    }
+    return use(lowering, constant);
+}
+
+Expression *zero_of(Lowering *lowering, const Value *value)
+{
+    return typed_literal(lowering->arena, value->type.scalar, (Attributes){0});
+}
+
+bool is_zero_constant(Value *value)
+{
+    const Value *source = uniform_source(value);
+    return source && is_made_by(source, OP_CONSTANT) && source->op->as.integer == 0;
+}
+
+static const char *const SYMBOLS[NUM_OP_KINDS] = {
+    [OP_ADD] = "+",         [OP_SUBTRACT] = "-",
+    [OP_MULTIPLY] = "*",    [OP_DIVIDE] = "/",
+    [OP_REMAINDER] = "%",   [OP_AND] = "&",
+    [OP_OR] = "|",          [OP_XOR] = "^",
+    [OP_SHIFT_LEFT] = "<<", [OP_SHIFT_RIGHT] = ">>",
+    [OP_LESS] = "<",        [OP_LESS_EQUAL] = "<=",
+    [OP_GREATER] = ">",     [OP_GREATER_EQUAL] = ">=",
+    [OP_EQUAL] = "==",      [OP_NOT_EQUAL] = "!=",
+};
+
+static Expression *float_arithmetic(const Lowering *lowering, const Op *op, Expression *left, Expression *right)
+{
+    Arena *arena = lowering->arena;
+    const Type type = operand(op, 0)->type;
+    if (op->kind == OP_MINIMUM || op->kind == OP_MAXIMUM) {
+        const char *which = op->kind == OP_MINIMUM ? "min" : "max";
+        const char *function = type_bytes(type) == 2
+                                   ? string_format(arena, "__h%s", which)
+                                   : string_format(arena, "f%s%s", which, type_bytes(type) == 4 ? "f" : "");
+        return MAKE_CALL(arena, function, left, right);
+    }
+    if (op->kind == OP_REMAINDER)
+        return MAKE_CALL(arena, "float_remainder", left, right);
+    if (op->kind == OP_DIVIDE && type_is(type, SCALAR_FP32) && !lowering->plan->is_plain)
+        return MAKE_CALL(arena, "fast_divide", left, right);
+    return make_binary(arena, left, SYMBOLS[op->kind], right);
+}
+
+static bool is_constant_equal(Value *value, int64_t wanted)
+{
+    int64_t number = 0;
+    return is_integer_constant(value, &number) && number == wanted;
+}
+
+static Expression *boolean_arithmetic(Arena *arena, const Op *op, Expression *left, Expression *right)
+{
+    switch (op->kind) {
+    case OP_AND:
+    case OP_MULTIPLY:
+    case OP_MINIMUM:
+        return make_and(arena, left, right);
+    case OP_OR:
+    case OP_MAXIMUM:
+        return make_binary(arena, left, "||", right);
+    case OP_ADD:
+    case OP_SUBTRACT:
+    case OP_XOR:
+    case OP_NOT_EQUAL:
+        return is_constant_equal(operand(op, 1), true) ? make_unary(arena, "!", left)
+                                                       : make_binary(arena, left, "!=", right);
+    case OP_EQUAL:
+        return is_constant_equal(operand(op, 1), false) ? make_unary(arena, "!", left)
+                                                        : make_binary(arena, left, "==", right);
+    default: {
+        Expression *wide =
+            make_binary(arena, make_cast(arena, "int", left), SYMBOLS[op->kind], make_cast(arena, "int", right));
+        return op_has(op, COMPARISON) ? wide
+                                      : make_cast(arena, "bool", make_binary(arena, wide, "&", make_integer(arena, 1)));
+    }
+    }
+}
+
+/* A mask often leaves zeros in a divisor. The GPU shrugs those off, but a host would trap. */
+static bool may_divide_by_zero(const Lowering *lowering, const Op *op)
+{
+    return (op->kind == OP_DIVIDE || op->kind == OP_REMAINDER) && surveyed(lowering->survey, operand(op, 1))->is_data;
+}
+
+static Expression *exact_arithmetic(Arena *arena, const Op *op, Expression *left, Expression *right)
+{
+    /* One side keeps its type, so that 64-bit arithmetic stays so. */
+    const bool is_wide = type_bytes(result(op)->type) == 8;
+    if (bare(left) == left)
+        right = bare(right);
+    else if (bare(right) == right)
+        left = bare(left);
+    if (op->kind == OP_ADD && !is_wide)
+        return make_sum(arena, left, right);
+    if (op->kind == OP_MULTIPLY && !is_wide && (left->kind == EXPRESSION_INTEGER || right->kind == EXPRESSION_INTEGER))
+        return right->kind == EXPRESSION_INTEGER ? make_scaled(arena, left, right->integer)
+                                                 : make_scaled(arena, right, left->integer);
+    if (op->kind == OP_SUBTRACT && !is_wide && left->kind == EXPRESSION_INTEGER && left->integer == 0)
+        return make_unary(arena, "-", right);
+    if (op->kind != OP_MULTIPLY && !is_wide && right->kind == EXPRESSION_INTEGER && right->integer == 0)
+        return left;
+    return make_binary(arena, left, SYMBOLS[op->kind], right);
+}
+
+static Expression *integer_arithmetic(const Lowering *lowering, const Op *op, Expression *left, Expression *right)
+{
+    Arena *arena = lowering->arena;
+    const ScalarInfo *info = &scalar_info[operand(op, 0)->type.scalar];
+    const bool can_overflow = op->kind == OP_ADD || op->kind == OP_SUBTRACT || op->kind == OP_MULTIPLY;
+    if (op_has(op, COMPARISON))
+        return make_binary(arena, bare(left), SYMBOLS[op->kind], bare(right));
+    if (can_overflow && cannot_overflow(lowering->survey, result(op)))
+        return exact_arithmetic(arena, op, left, right);
+    Expression *value = NULL;
+    if (op->kind == OP_MINIMUM || op->kind == OP_MAXIMUM)
+        value = MAKE_CALL(arena, op->kind == OP_MINIMUM ? "min" : "max", left, right);
+    else if (can_overflow && ((info->is_signed && info->bits >= 32) || (op->kind == OP_MULTIPLY && info->bits == 16)))
+        return MAKE_CALL(arena, string_format(arena, "wrapping_%s", op_info[op->kind].spelling), left, right);
+    else if (may_divide_by_zero(lowering, op))
+        return MAKE_CALL(arena, op->kind == OP_DIVIDE ? "integer_divide" : "integer_remainder", left, right);
+    else if (op->kind == OP_XOR && is_constant_equal(operand(op, 1), wrap_to_scalar(result(op)->type.scalar, -1)))
+        value = make_unary(arena, "~", left);
+    else
+        value = make_binary(arena, left, SYMBOLS[op->kind], bare(right));
+    return info->bits < 32 ? make_cast(arena, info->c_name, value) : value;
+}
+
+static Expression *cast_value(Lowering *lowering, const Op *op, Expression *value)
+{
+    Arena *arena = lowering->arena;
+    const Type from = operand(op, 0)->type, to = result(op)->type;
+    const bool from_narrow = type_is_float(from) && type_bytes(from) < 4,
+               to_narrow = type_is_float(to) && type_bytes(to) < 4;
+    if (from.is_pointer != to.is_pointer && !type_is(from, SCALAR_U64) && !type_is(to, SCALAR_U64) &&
+        type_bytes(from) != type_bytes(to))
+        value = make_cast(arena, "uint64_t", value);
+    /* The narrow float types convert only to and from float and double. */
+    if ((from_narrow || (to_narrow && !type_is_float(from))) && !type_is(to, SCALAR_FP32))
+        value = make_cast(arena, "float", value);
+    if (type_is(to, SCALAR_I1))
+        return make_binary(arena, value, "!=", make_integer(arena, 0));
+    return make_cast(arena, value_type(lowering, result(op)), value);
+}
+
+static Expression *moved_pointer(Arena *arena, const Op *op, Expression *pointer, Expression *offset)
+{
+    offset = bare(offset);
+    if (offset->kind == EXPRESSION_INTEGER && offset->integer == 0)
+        return pointer;
+    if (type_is(operand(op, 1)->type, SCALAR_I1))
+        offset = make_cast(arena, "int", offset);
+    return make_binary(arena, pointer, "+", offset);
+}
+
+Expression *compute_elementwise(Lowering *lowering, const Op *op, Expression **operands)
+{
+    Arena *arena = lowering->arena;
+    const Type type = operand(op, 0) ? operand(op, 0)->type : result(op)->type;
+    switch (op->kind) {
+    case OP_SELECT:
+        return make_select(arena, operands[0], operands[1], operands[2]);
+    case OP_CAST:
+        return cast_value(lowering, op, operands[0]);
+    case OP_BITCAST:
+        return MAKE_CALL(arena, string_format(arena, "bit_cast<%s>", value_type(lowering, result(op))), operands[0]);
+    case OP_ADD_POINTER:
+        return moved_pointer(arena, op, operands[0], operands[1]);
+    case OP_CALL: {
+        /* Library functions spell their integer results in ways of their own. */
+        Expression *call = make_node(arena, EXPRESSION_CALL, op->as.function, operands, op->operands.count);
+        return type_is_float(result(op)->type) ? call : make_cast(arena, value_type(lowering, result(op)), call);
+    }
+    default:
+        if (type_is(type, SCALAR_I1))
+            return boolean_arithmetic(arena, op, operands[0], operands[1]);
+        return (type_is_float(type) ? float_arithmetic : integer_arithmetic)(lowering, op, operands[0], operands[1]);
+    }
+}

@@ -1,0 +1,71 @@
+/* atomic.c: atomics. Each element's is relaxed; one fence before them all releases, and one after acquires. */
+#include "lower/lowering.h"
+
+static void write_fence(Lowering *lowering, const Op *op, const char *comment)
+{
+    static const char *const fences[] = {
+        [SCOPE_GPU] = "fence_gpu", [SCOPE_BLOCK] = "fence_block", [SCOPE_SYSTEM] = "fence_system"};
+    Expression *call = make_node(lowering->arena, EXPRESSION_CALL, fences[op->as.atomic.scope], NULL, 0);
+    write_statement(lowering, (Statement){.kind = STATEMENT_EVALUATE, .value = call, .comment = comment});
+}
+
+static Expression *atomic_call(Lowering *lowering, const Op *op, const Point *point)
+{
+    static const char *const names[] = {"add", "min", "max", "and", "or", "xor", "exchange", "compare_and_swap"};
+    Arena *arena = lowering->arena;
+    Expression *arguments[3] = {make_address(arena, access_place(lowering, op, point))};
+    int count = 1;
+    if (operand(op, ACCESS_EXPECTED))
+        arguments[count++] = element(lowering, operand(op, ACCESS_EXPECTED), point);
+    arguments[count++] = element(lowering, operand(op, ACCESS_VALUE), point);
+    const char *function = string_format(arena, "atomic_%s%s", names[op->as.atomic.kind],
+                                         op->as.atomic.scope == SCOPE_SYSTEM ? "<true>" : "");
+    return make_node(arena, EXPRESSION_CALL, function, arguments, count);
+}
+
+void lower_atomic(Lowering *lowering, const Op *op)
+{
+    const Layout *layout = lowering->layouts->of_ops[op->id];
+    Value *old = result(op);
+    const bool is_used = surveyed(lowering->survey, old)->users.count > 0;
+    const uint32_t copies = layout_copies(layout, all_bits(old));
+    Effect effect = access_effect(lowering, op, layout);
+    const bool is_ordered = is_used || op->as.atomic.acquires || op->as.atomic.releases;
+    effect.commutes = is_ordered || op->as.atomic.kind >= ATOMIC_EXCHANGE ? 0 : 1 + (int)op->as.atomic.kind;
+    effect.acquires = op->as.atomic.acquires;
+    effect.releases = op->as.atomic.releases;
+    write_effect(lowering, effect);
+
+    /* Only one of the threads that hold an element may act, so the others get its answer through shared memory. */
+    Tile *tile = NULL;
+    const Storage *storage = NULL;
+    if (is_used && copies) {
+        BitList order = {0};
+        list_add_set(&order, all_bits(old));
+        tile = lowered(lowering, old)->resident = tile_create(lowering, old, "shared", &order, 1);
+        tile_effect(lowering, tile, true);
+    } else if (is_used) {
+        storage = declare_storage(lowering, old, layout, NULL);
+        storage->variable->num_reads = 1; /* the assignment must stay, read or not */
+    }
+    Point point = thread_point(lowering, layout);
+    Expression *origin = tile ? tile_origin(lowering, tile, &point) : NULL;
+    open_if(lowering, first_thread_test(lowering, copies));
+    Body *guarded = lowering->body;
+    if (op->as.atomic.releases)
+        write_fence(lowering, op, "release");
+    iterate(lowering, &point, &layout->registers, ELEMENT_COUNTER);
+    Expression *mask = access_mask(lowering, op, &point), *call = atomic_call(lowering, op, &point);
+    if (is_used) {
+        Expression *place =
+            tile ? tile_place(lowering, tile, origin, &point) : storage_place(lowering, storage, &point);
+        write_assignment(lowering, place,
+                         mask ? make_select(lowering->arena, mask, call, zero_of(lowering, old)) : call);
+    } else {
+        open_if(lowering, mask);
+        write_call(lowering, call);
+    }
+    lowering->body = guarded;
+    if (op->as.atomic.acquires)
+        write_fence(lowering, op, "acquire");
+}

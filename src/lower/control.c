@@ -1,0 +1,207 @@
+/* control.c: loops and branches. Each carried value is one variable, assigned at the end of a region; coalescing
+ * later removes the copies.
+ */
+#include "ir/carried.h"
+#include "lower/lowering.h"
+
+static const Layout *carried_layout(const Lowering *lowering, const Value *target)
+{
+    return natural_layout(lowering->layouts, target);
+}
+
+static Variable *carried_variable(const Lowering *lowering, const Op *op, int index)
+{
+    return lowered(lowering, carried_at(op, index).targets[0])->storages->variable;
+}
+
+static void declare_carried(Lowering *lowering, const Op *op)
+{
+    for (int index = 0; index < carried_count(op); index++) {
+        const Carried carried = carried_at(op, index);
+        const Layout *layout = carried_layout(lowering, carried.targets[0]);
+        Variable *initial = op->kind == OP_IF ? NULL : whole_array(lowering, *carried.sources[0], layout);
+        const Storage *storage = declare_storage(lowering, carried.targets[0], layout, NULL);
+        if (initial)
+            write_assignment(lowering, use(lowering, storage->variable), use(lowering, initial));
+        for (int i = 1; i < carried.num_targets; i++)
+            lowered(lowering, carried.targets[i])->storages = arena_copy(lowering->arena, storage, sizeof *storage);
+    }
+}
+
+/* Assigns the yielded values to carried values `first` on, all at once: one may be another's old value. */
+static void assign_carried(Lowering *lowering, const Op *op, const Op *yield, int first)
+{
+    const int count = yield->operands.count;
+    Variable **sources = NEW_ARRAY(lowering->arena, Variable *, count);
+    for (int i = 0; i < count; i++) {
+        sources[i] =
+            whole_array(lowering, operand(yield, i), carried_layout(lowering, carried_at(op, first + i).targets[0]));
+        for (int earlier = 0; earlier < i; earlier++) {
+            Variable *old = sources[i];
+            if (old == carried_variable(lowering, op, first + earlier)) {
+                sources[i] = declare(lowering, old->type, string_format(lowering->arena, "old_%s", old->wanted),
+                                     old->length, NULL);
+                write_assignment(lowering, use(lowering, sources[i]), use(lowering, old));
+            }
+        }
+    }
+    for (int i = 0; i < count; i++)
+        write_assignment(lowering, use(lowering, carried_variable(lowering, op, first + i)), use(lowering, sources[i]));
+}
+
+static void lower_arm(Lowering *lowering, const Op *op, const Region *region, int first_carried)
+{
+    open_site(lowering, &region->arguments);
+    lower_region(lowering, region);
+    if (region->last->kind == OP_RETURN) {
+        quote_statement(lowering, region->last);
+        write_statement(lowering, (Statement){.kind = STATEMENT_RETURN});
+    } else {
+        assign_carried(lowering, op, region->last, first_carried);
+    }
+}
+
+static Variable *bind_counter(Lowering *lowering, const Region *region, Variable *counter)
+{
+    const Value *argument = region->arguments.items[0];
+    if (!counter)
+        counter = variable_create(lowering->arena, value_type(lowering, argument), NULL, 0);
+    counter->wanted = argument->name && !string_equal(argument->name, "_") ? argument->name : "step|round";
+    counter->is_from_source = counter->wanted == argument->name;
+    lowered(lowering, argument)->bound = use(lowering, counter);
+    return counter;
+}
+
+static Expression *in_range(Lowering *lowering, const Op *loop, Variable *counter)
+{
+    Expression *stop = bare(scalar_value(lowering, operand(loop, LOOP_STOP)));
+    return make_binary(lowering->arena, use(lowering, counter), loop->as.loop.counts_down ? ">" : "<", stop);
+}
+
+static Expression *next_count(Lowering *lowering, const Op *loop, Variable *counter)
+{
+    Arena *arena = lowering->arena;
+    Expression *step = bare(scalar_value(lowering, operand(loop, LOOP_STEP)));
+    if (step->kind == EXPRESSION_INTEGER && (step->integer == 1 || step->integer == -1))
+        return make_unary(arena, step->integer > 0 ? "++" : "--", use(lowering, counter));
+    if (step->kind == EXPRESSION_INTEGER && step->integer < 0)
+        return make_binary(arena, use(lowering, counter), "-=", number(lowering, -step->integer));
+    return make_binary(arena, use(lowering, counter), "+=", step);
+}
+
+static void lower_for(Lowering *lowering, const Op *op)
+{
+    Statement loop = {.kind = STATEMENT_LOOP, .region = op->regions[0]};
+    loop.variable = bind_counter(lowering, op->regions[0], NULL);
+    loop.start = bare(scalar_value(lowering, operand(op, LOOP_START)));
+    loop.value = in_range(lowering, op, loop.variable);
+    loop.step = next_count(lowering, op, loop.variable);
+    lowering->body = &write_statement(lowering, loop)->body;
+    lower_arm(lowering, op, op->regions[0], 0);
+}
+
+static void lower_while(Lowering *lowering, const Op *op)
+{
+    Statement *loop = write_statement(lowering, (Statement){.kind = STATEMENT_LOOP, .region = op->regions[1]});
+    lowering->body = &loop->body;
+    open_site(lowering, &op->regions[0]->arguments);
+    lower_region(lowering, op->regions[0]);
+    Expression *condition = scalar_value(lowering, operand(op->regions[0]->last, 0));
+    if (body_is_idle(&loop->body)) {
+        loop->value = condition;
+    } else {
+        open_if(lowering, make_unary(lowering->arena, "!", condition));
+        write_statement(lowering, (Statement){.kind = STATEMENT_BREAK});
+        lowering->body = &loop->body;
+    }
+    lower_arm(lowering, op, op->regions[1], 0);
+}
+
+static void lower_if(Lowering *lowering, const Op *op)
+{
+    Statement *branch = open_if(lowering, scalar_value(lowering, operand(op, 0)));
+    lower_arm(lowering, op, op->regions[0], 0);
+    lowering->body = &branch->otherwise;
+    lower_arm(lowering, op, op->regions[1], 0);
+}
+
+/* Points each FETCH or FETCHED of the region at stage `trip % stages` of its ring. */
+static void select_stage(Lowering *lowering, const Op *loop, int region, Expression *trip, Tile **rings)
+{
+    Arena *arena = lowering->arena;
+    Expression *index = make_binary(arena, trip, "%", number(lowering, loop->as.loop.num_stages));
+    Expression *stage = use(lowering, declare(lowering, "int", "stage|slot", 0, index));
+    FOR_EACH_OP (op, loop->regions[region]) {
+        if (op->kind != OP_FETCH && op->kind != OP_FETCHED)
+            continue;
+        Tile *tile = arena_copy(arena, rings[(op->kind == OP_FETCH ? op : op->as.fetch)->id], sizeof *tile);
+        Expression *start = make_binary(arena, use(lowering, tile->pointer), "+",
+                                        make_scaled(arena, stage, 1 << value_bits(result(op))));
+        tile->pointer = declare(lowering, tile->pointer->type, derived_name(lowering, result(op), "tile"), 0, start);
+        lowered(lowering, result(op))->resident = tile;
+    }
+}
+
+/* One loop runs both regions. Its first trips only fetch, and its last ones only compute. */
+static void lower_pipeline(Lowering *lowering, const Op *op)
+{
+    Arena *arena = lowering->arena;
+    const int ahead = op->as.loop.num_stages - 1;
+    write_comment(
+        lowering,
+        string_format(arena,
+                      "Each tile has a ring of %d stages in shared memory, and is fetched %d trip%s before it is used.",
+                      ahead + 1, ahead, ahead > 1 ? "s" : ""));
+    Tile **rings = NEW_ARRAY(arena, Tile *, lowering->survey->kernel->num_ops);
+    FOR_EACH_OP (fetch, op->regions[1]) {
+        if (fetch->kind == OP_FETCH) {
+            const BitList order = memory_order(lowering->layouts, operand(fetch, ACCESS_POINTER));
+            rings[fetch->id] = operand_tile(lowering, result(fetch), &order, ahead + 1);
+            tile_effect(lowering, rings[fetch->id], false);
+        }
+    }
+    Variable *counters[2];
+    for (int i = 0; i < 2; i++) {
+        Value *start = operand(op, LOOP_START);
+        counters[i] =
+            bind_counter(lowering, op->regions[i],
+                         declare(lowering, value_type(lowering, start), NULL, 0, scalar_value(lowering, start)));
+        counters[i]->is_reassigned = counters[i]->is_pinned = true;
+    }
+    Statement loop = {.kind = STATEMENT_LOOP, .region = op->regions[0], .start = number(lowering, -ahead)};
+    loop.variable = variable_create(arena, "int", "trip|turn", 0);
+    Expression *trip = use(lowering, loop.variable);
+    loop.value = in_range(lowering, op, counters[0]);
+    loop.step = make_unary(arena, "++", trip);
+    Body *body = lowering->body = &write_statement(lowering, loop)->body;
+    write_call(lowering, make_node(arena, EXPRESSION_CALL, string_format(arena, "async_wait<%d>", ahead - 1), NULL, 0));
+    write_statement(lowering, (Statement){.kind = STATEMENT_BARRIER,
+                                          .comment = "this trip's tiles are in, and the last trip's stage is free"});
+    for (int i = 1; i >= 0; i--) {
+        open_if(lowering,
+                i ? in_range(lowering, op, counters[1]) : make_binary(arena, trip, ">=", number(lowering, 0)));
+        select_stage(lowering, op, i, i ? make_sum(arena, trip, number(lowering, ahead)) : trip, rings);
+        lower_arm(lowering, op, op->regions[i], i ? op->results.count : 0);
+        write_call(lowering, next_count(lowering, op, counters[i]));
+        lowering->body = body;
+        if (i)
+            write_call(lowering, make_node(arena, EXPRESSION_CALL, "async_commit", NULL, 0));
+    }
+}
+
+void lower_control(Lowering *lowering, const Op *op)
+{
+    Body *outer = lowering->body;
+    declare_carried(lowering, op);
+    quote_statement(lowering, op);
+    if (op->kind == OP_FOR)
+        lower_for(lowering, op);
+    else if (op->kind == OP_WHILE)
+        lower_while(lowering, op);
+    else if (op->kind == OP_IF)
+        lower_if(lowering, op);
+    else
+        lower_pipeline(lowering, op);
+    lowering->body = outer;
+    open_site(lowering, &op->results);
+}

@@ -1,0 +1,50 @@
+/* debug.c: print and assert. */
+#include "lower/lowering.h"
+
+static Expression *shape_array(Lowering *lowering, Shape shape)
+{
+    Variable *extents = declare(lowering, "int", "shape", shape.rank, NULL);
+    for (int axis = 0; axis < shape.rank; axis++)
+        write_assignment(lowering, make_index(lowering->arena, use(lowering, extents), number(lowering, axis)),
+                         number(lowering, shape_extent(shape, axis)));
+    return use(lowering, extents);
+}
+
+/* One thread prints, from shared memory, so that each block comes out whole and in order. */
+void lower_print(Lowering *lowering, const Op *op)
+{
+    Arena *arena = lowering->arena;
+    const int count = op->operands.count;
+    Tile **tiles = NEW_ARRAY(arena, Tile *, count);
+    for (int i = 0; i < count; i++)
+        tiles[i] = is_block(operand(op, i)) ? plain_tile(lowering, operand(op, i)) : NULL;
+    for (int i = 0; i < count; i++)
+        if (tiles[i])
+            tile_effect(lowering, tiles[i], false);
+    open_if(lowering, first_thread_test(lowering, bit_range(0, lowering->layouts->num_thread_bits)));
+    Expression *printer = use(lowering, declare(lowering, "Printer", "printer", 0, NULL));
+    for (int i = 0; i <= count; i++) {
+        if (op->as.texts[i] && op->as.texts[i][0])
+            write_call(lowering, MAKE_CALL(arena, "print_text", printer, make_string(arena, op->as.texts[i])));
+        if (i < count && tiles[i]) {
+            const Shape shape = operand(op, i)->type.shape;
+            Expression *extents = shape_array(lowering, shape);
+            write_call(lowering, MAKE_CALL(arena, "print_block", printer, use(lowering, tiles[i]->pointer),
+                                           number(lowering, shape.rank), extents));
+        } else if (i < count) {
+            write_call(lowering, MAKE_CALL(arena, "print_scalar", printer, scalar_value(lowering, operand(op, i))));
+        }
+    }
+    write_call(lowering, MAKE_CALL(arena, "print_end", printer));
+}
+
+void lower_assert(Lowering *lowering, const Op *op)
+{
+    Arena *arena = lowering->arena;
+    const Layout *layout = lowering->layouts->of_ops[op->id];
+    Point point = thread_point(lowering, layout);
+    Expression *is_first = first_thread_test(lowering, layout_copies(layout, all_bits(operand(op, 0))));
+    iterate(lowering, &point, &layout->registers, ELEMENT_COUNTER);
+    open_if(lowering, make_and(arena, is_first, make_unary(arena, "!", element(lowering, operand(op, 0), &point))));
+    write_call(lowering, MAKE_CALL(arena, "assert_failed", make_string(arena, op->as.message)));
+}

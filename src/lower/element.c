@@ -1,0 +1,258 @@
+/* element.c: the C expression for one element of a value, and the variables that it calls for. */
+#include "lower/lowering.h"
+
+/* In ops: the longest expression left without a name, and the longest that is written again to avoid an array. */
+enum { MAX_INLINE_SIZE = 14, MAX_REPEATED_SIZE = 6, MAX_FULL_SIZE = 200 };
+
+static const int8_t OWN_WEIGHTS[MAX_INDEX_BITS] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,
+                                                   10, 11, 12, 13, 14, 15, 16, 17, 18, 19};
+
+/* How a value is used, looking through views. */
+typedef struct Demand {
+    int count;
+    bool is_repeated; /* once for each element of something larger, or for each trip of a loop */
+} Demand;
+
+static void find_demand(const Lowering *lowering, const Value *value, const Region *region, Demand *demand)
+{
+    const OpList *users = &surveyed(lowering->survey, value)->users;
+    for (int i = 0; i < users->count; i++) {
+        const Op *user = users->items[i];
+        if (user->kind == OP_VIEW) {
+            demand->is_repeated |= view_broadcasts(user);
+            find_demand(lowering, result(user), region, demand);
+            continue;
+        }
+        const bool is_access = op_has(user, READS_MEMORY | WRITES_MEMORY);
+        const Value *model = is_access                   ? operand(user, ACCESS_POINTER)
+                             : op_has(user, ELEMENTWISE) ? result(user)
+                                                         : value;
+        demand->count++;
+        demand->is_repeated |= user->parent != region || is_block(model) != is_block(value) || user->kind == OP_DOT;
+    }
+}
+
+static bool is_costly(const Lowering *lowering, const Op *op, Demand demand)
+{
+    const bool divides = op->kind == OP_DIVIDE || op->kind == OP_REMAINDER;
+    if (divides && type_is_integer(result(op)->type))
+        return !is_made_by(operand(op, 1), OP_CONSTANT) && (is_block(result(op)) || demand.is_repeated);
+    const bool is_arithmetic =
+        type_is_float(result(op)->type) && op->kind != OP_CAST && surveyed(lowering->survey, result(op))->is_data;
+    return (divides || op->kind == OP_CALL || (is_arithmetic && !is_block(result(op)))) && demand.is_repeated;
+}
+
+static bool wants_variable(const Lowering *lowering, const Value *value, int size)
+{
+    const Op *op = value->op;
+    if (op->kind == OP_CONSTANT)
+        return false;
+    if (op->kind == OP_LOAD || size > MAX_INLINE_SIZE)
+        return true;
+    /* A mask stays a comparison, so that one test can speak for a whole vector. */
+    if (is_block(value) && type_is(value->type, SCALAR_I1) && !lowering->layouts->homes[value->id])
+        return false;
+    Demand demand = {0};
+    find_demand(lowering, value, op->parent, &demand);
+    const bool is_index = !type_is_float(value->type) && !surveyed(lowering->survey, value)->is_data;
+    const int repeatable = is_index ? MAX_REPEATED_SIZE : op->kind == OP_CAST;
+    return value->name || is_costly(lowering, op, demand) || (demand.count > 1 && size > repeatable);
+}
+
+void plan_value(Lowering *lowering, Value *value)
+{
+    const Op *op = value->op;
+    Lowered *known = lowered(lowering, value);
+    known->size = known->full_size = op->kind != OP_VIEW && op->kind != OP_CONSTANT;
+    for (int i = 0; i < op->operands.count; i++) {
+        const Lowered *part = operand(op, i) ? lowered(lowering, operand(op, i)) : NULL;
+        known->size += part ? part->size : 0;
+        known->full_size =
+            minimum(known->full_size + (part && is_block(operand(op, i)) ? part->full_size : 0), MAX_FULL_SIZE);
+    }
+    if (op->kind == OP_VIEW || op->kind == OP_CONSTANT || !wants_variable(lowering, value, known->size))
+        return;
+    known->size = 0;
+    const Layout *home = lowering->layouts->homes[value->id];
+    if (home || !is_block(value)) {
+        const Point point = home ? thread_point(lowering, home) : (Point){0};
+        element(lowering, value, &point);
+    }
+}
+
+static Expression *compute(Lowering *lowering, Value *value, const Point *point)
+{
+    const Op *op = value->op;
+    Arena *arena = lowering->arena;
+    if (op->kind == OP_CONSTANT)
+        return constant_expression(lowering, op);
+    if (op->kind == OP_PROGRAM_ID || op->kind == OP_NUM_PROGRAMS) {
+        const char *name = op->kind == OP_PROGRAM_ID ? "blockIdx" : "gridDim";
+        return make_cast(arena, "int", make_literal(arena, string_format(arena, "%s.%c", name, 'x' + op->as.axis)));
+    }
+    if (op->kind == OP_ARANGE) {
+        Expression *index = weighted_sum(lowering, point, OWN_WEIGHTS, all_bits(value));
+        return index ? index : number(lowering, 0);
+    }
+    Expression **operands = NEW_ARRAY(arena, Expression *, op->operands.count);
+    for (int i = 0; i < op->operands.count; i++)
+        operands[i] = element(lowering, operand(op, i), point);
+    return compute_elementwise(lowering, op, operands);
+}
+
+/* What the index bits in `bits`, in which the value is affine, add to it. NULL is zero. */
+static Expression *affine_part(Lowering *lowering, Value *value, const Point *point, uint32_t bits)
+{
+    Arena *arena = lowering->arena;
+    const Op *op = value->op;
+    bits &= varying_bits(lowering, value);
+    if (!bits)
+        return NULL;
+    if (op->kind == OP_ARANGE)
+        return weighted_sum(lowering, point, OWN_WEIGHTS, bits);
+    if (op->kind == OP_VIEW) {
+        const Point before = point_before_view(op, point);
+        return affine_part(lowering, operand(op, 0), &before, view_backward(op, bits));
+    }
+    Expression *left = affine_part(lowering, operand(op, 0), point, bits);
+    if (op->kind == OP_CAST)
+        return left ? make_cast(arena, "int64_t", left) : NULL;
+    Expression *right = affine_part(lowering, operand(op, 1), point, bits);
+    if (op->kind == OP_MULTIPLY && (left || right)) {
+        Expression *parts[] = {left ? left : scalar_value(lowering, operand(op, 0)),
+                               right ? right : scalar_value(lowering, operand(op, 1))};
+        return compute_elementwise(lowering, op, parts);
+    }
+    if (op->kind == OP_SUBTRACT)
+        right = make_scaled(arena, right, -1);
+    return make_sum(arena, left, right);
+}
+
+static Expression *read_storage(Lowering *lowering, Value *value, const Storage *storage, const Point *point)
+{
+    Expression *place = storage_place(lowering, storage, point);
+    Expression *rest = affine_part(lowering, value, point, storage->affine);
+    if (!value->type.is_pointer)
+        return make_sum(lowering->arena, place, rest);
+    return rest ? make_binary(lowering->arena, place, "+", rest) : place;
+}
+
+static Storage *compute_into(Lowering *lowering, Value *value, Layout layout)
+{
+    if (value->op->kind == OP_LOAD)
+        return load_into(lowering, value->op, &layout);
+    const uint32_t affine = list_set(&layout.registers) & surveyed(lowering->survey, value)->affine;
+    layout.registers = list_filter(&layout.registers, ~affine);
+    Point point = thread_point(lowering, &layout);
+    Storage *storage = NULL;
+    if (layout.registers.count) {
+        storage = declare_storage(lowering, value, &layout, NULL);
+        iterate(lowering, &point, &layout.registers, ELEMENT_COUNTER);
+        Expression *computed = compute(lowering, value, &point);
+        write_assignment(lowering, storage_place(lowering, storage, &point), computed);
+    } else {
+        storage = declare_storage(lowering, value, &layout, compute(lowering, value, &point));
+    }
+    storage->affine = affine;
+    return storage;
+}
+
+static uint32_t rolled_bits(const Point *point)
+{
+    uint32_t bits = 0;
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
+        if (point->bits[bit].source && point->bits[bit].source->is_rolled)
+            bits |= 1U << bit;
+    return bits;
+}
+
+Expression *element(Lowering *lowering, Value *value, const Point *wanted)
+{
+    Point point = *wanted;
+    value = look_through_views(value, &point);
+    const Lowered *known = lowered(lowering, value);
+    if (known->bound)
+        return known->bound;
+    const Layout *home = lowering->layouts->homes[value->id];
+    const uint32_t varying = varying_bits(lowering, value);
+    /* Registers cannot be indexed by a counter that is not unrolled. */
+    const bool is_formula =
+        value->op && (op_has(value->op, ELEMENTWISE) || (op_has(value->op, PURE) && !value->op->operands.count));
+    if (is_formula && !home && known->full_size < MAX_FULL_SIZE &&
+        (rolled_bits(&point) & varying & ~surveyed(lowering->survey, value)->affine))
+        return compute(lowering, value, &point);
+    for (const Storage *storage = known->storages; storage; storage = storage->next)
+        if (point_agrees(lowering, &point, &storage->layout, varying))
+            return read_storage(lowering, value, storage, &point);
+
+    const bool is_elsewhere = known->resident || (home && !point_agrees(lowering, &point, home, varying));
+    if (!is_elsewhere && (known->size > 0 || is_made_by(value, OP_CONSTANT)))
+        return compute(lowering, value, &point);
+    Layout layout = point_layout(lowering, &point, varying);
+    if (home && !is_elsewhere)
+        layout.registers = list_filter(&home->registers, varying);
+    Body *outer = lowering->body;
+    lowering->body = known->site;
+    const Storage *storage =
+        is_elsewhere ? convert_layout(lowering, value, &layout) : compute_into(lowering, value, layout);
+    lowering->body = outer;
+    return read_storage(lowering, value, storage, &point);
+}
+
+Expression *scalar_value(Lowering *lowering, Value *value)
+{
+    return element(lowering, value, &(Point){0});
+}
+
+/* The array, if `place` is its element `counter` plus something that does not depend on `counter`. */
+static Variable *array_stepped_by(const Expression *place, const Variable *counter)
+{
+    if (place->kind != EXPRESSION_INDEX || !place->operands[0]->variable || !place->operands[0]->variable->length)
+        return NULL;
+    const Expression *index = place->operands[1];
+    if (is_binary(index, "+") && !expression_mentions(index->operands[0], counter))
+        index = index->operands[1];
+    return index->variable == counter ? place->operands[0]->variable : NULL;
+}
+
+static Variable *fill_array(Lowering *lowering, Value *value, Variable *counter, Expression *filler)
+{
+    Body *outer = lowering->body;
+    Variable *array = declare(lowering, value_type(lowering, value), derived_name(lowering, value, NULL),
+                              1 << counter->range_bits, NULL);
+    open_counter(lowering, counter, 0);
+    write_assignment(lowering, make_index(lowering->arena, use(lowering, array), use(lowering, counter)), filler);
+    lowering->body = outer;
+    return array;
+}
+
+Variable *whole_array(Lowering *lowering, Value *value, const Layout *layout)
+{
+    const int length = array_length(&layout->registers);
+    const char *type = value_type(lowering, value), *name = derived_name(lowering, value, NULL);
+    if (length && is_zero_constant(value))
+        return declare(lowering, type, name, length, zero_of(lowering, value));
+    Point point = thread_point(lowering, layout);
+    Variable *counter = counter_create(lowering, ELEMENT_COUNTER, layout->registers.count);
+    bind_bits(&point, &layout->registers, counter);
+    Expression *filler = element(lowering, value, &point);
+    if (!counter)
+        return filler->variable && string_equal(filler->variable->type, type)
+                   ? filler->variable
+                   : declare(lowering, type, name, 0, filler);
+    Variable *array = array_stepped_by(filler, counter);
+    return array && array->length == length ? array : fill_array(lowering, value, counter, filler);
+}
+
+Expression *consecutive_elements(Lowering *lowering, Value *value, const Point *point, Variable *counter)
+{
+    Expression *filler = element(lowering, value, point);
+    Variable *array = array_stepped_by(filler, counter);
+    Expression *first = NULL;
+    if (array && is_binary(filler->operands[1], "+"))
+        first = filler->operands[1]->operands[0];
+    if (!array)
+        array = fill_array(lowering, value, counter, filler);
+    array->is_aligned = true;
+    return make_index(lowering->arena, use(lowering, array), first);
+}

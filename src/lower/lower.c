@@ -1,0 +1,113 @@
+/* lower.c: walks the ops in order, and starts the kernel. */
+#include "lower/lowering.h"
+
+void quote_statement(Lowering *lowering, const Op *op)
+{
+    const Span statement = op->statement;
+    const bool is_new =
+        statement.source != lowering->last_quoted.source || statement.begin != lowering->last_quoted.begin;
+    if (!statement.source || !is_new || lowering->in_combiner || op->kind == OP_CONSTANT)
+        return;
+    lowering->last_quoted = statement;
+    write_statement(lowering, (Statement){.kind = STATEMENT_SOURCE, .source = statement});
+}
+
+static Body *write_group(Lowering *lowering)
+{
+    return &write_statement(lowering, (Statement){.kind = STATEMENT_GROUP})->body;
+}
+
+Body *open_site(Lowering *lowering, const ValueList *values)
+{
+    Body *site = write_group(lowering);
+    for (int i = 0; i < values->count; i++)
+        lowered(lowering, values->items[i])->site = site;
+    return site;
+}
+
+static void lower_op(Lowering *lowering, const Op *op)
+{
+    static void (*const lowerers[NUM_OP_KINDS])(Lowering *, const Op *) = {
+        [OP_LOAD] = lower_load,   [OP_STORE] = lower_store,       [OP_ATOMIC] = lower_atomic,
+        [OP_FETCH] = lower_fetch, [OP_REDUCE] = lower_reduce,     [OP_SCAN] = lower_scan,
+        [OP_DOT] = lower_dot,     [OP_GATHER] = lower_gather,     [OP_HISTOGRAM] = lower_histogram,
+        [OP_PRINT] = lower_print, [OP_ASSEMBLY] = lower_assembly, [OP_ASSERT] = lower_assert,
+    };
+    if (lowerers[op->kind])
+        lowerers[op->kind](lowering, op);
+    else if (op->kind == OP_BARRIER)
+        write_statement(lowering, (Statement){.kind = STATEMENT_BARRIER});
+    else if (op->kind == OP_RETURN)
+        write_statement(lowering, (Statement){.kind = STATEMENT_RETURN});
+    else if (op->kind != OP_FETCHED)
+        plan_value(lowering, result(op));
+}
+
+void lower_region(Lowering *lowering, const Region *region)
+{
+    Body *body = lowering->body;
+    FOR_EACH_OP (op, region) {
+        if (op_has(op, TERMINATOR) && region->parent)
+            break;
+        if (op->regions[0] && !op_has(op, PURE)) {
+            lower_control(lowering, op);
+            continue;
+        }
+        quote_statement(lowering, op);
+        lowering->body = open_site(lowering, &op->results);
+        lower_op(lowering, op);
+        lowering->body = body;
+    }
+}
+
+static void declare_parameters(Lowering *lowering)
+{
+    const ValueList *parameters = &lowering->survey->kernel->body->arguments;
+    Body *outer = lowering->body;
+    for (int i = 0; i < parameters->count; i++) {
+        const Value *parameter = parameters->items[i];
+        Variable *variable = variable_create(lowering->arena, value_type(lowering, parameter), parameter->name, 0);
+        variable->is_from_source = true;
+        PUSH(lowering->arena, lowering->out->parameters, variable);
+        lowered(lowering, parameter)->bound = use(lowering, variable);
+        if (!lowering->plan->assumptions[i].is_one)
+            continue;
+        if (lowering->body == outer) {
+            write_comment(lowering,
+                          "The launcher has tested these. Saying so lets the compiler drop their multiplies.");
+            open_if(lowering, lowering->out->aligned ? use(lowering, lowering->out->aligned) : NULL);
+            lowering->body = write_group(lowering);
+        }
+        write_assignment(lowering, use(lowering, variable), number(lowering, 1));
+    }
+    lowering->body = outer;
+}
+
+ThreadKernel *lower_kernel(Diagnostics *diagnostics, const LoweringPlan *plan)
+{
+    const Layouts *layouts = plan->layouts;
+    const Kernel *kernel = layouts->survey->kernel;
+    Arena *arena = kernel->arena;
+    ThreadKernel *out = NEW(arena, ThreadKernel);
+    *out = (ThreadKernel){.arena = arena, .num_threads = 1 << layouts->num_thread_bits};
+    if (plan->is_template)
+        out->aligned = variable_create(arena, "bool", "ALIGNED|IS_TUNED", 0);
+    Lowering lowering = {.arena = arena,
+                         .diagnostics = diagnostics,
+                         .plan = plan,
+                         .survey = layouts->survey,
+                         .layouts = layouts,
+                         .facts = layouts->facts,
+                         .out = out,
+                         .values = NEW_ARRAY(arena, Lowered, kernel->num_values),
+                         .body = &out->body};
+    lowering.constants = write_group(&lowering);
+    out->thread = declare(&lowering, "int", "t|thread", 0, make_literal(arena, "threadIdx.x"));
+    out->thread->range_bits = layouts->num_thread_bits;
+    out->thread->is_pinned = true;
+    declare_parameters(&lowering);
+    open_site(&lowering, &kernel->body->arguments);
+    lower_region(&lowering, kernel->body);
+    flatten_groups(&out->body);
+    return out;
+}

@@ -1,0 +1,23 @@
+/* lower.h: block IR to thread code. */
+#ifndef B2CU_LOWER_LOWER_H
+#define B2CU_LOWER_LOWER_H
+
+#include "base/diagnostics.h"
+#include "layout/assign.h"
+#include "thread/statement.h"
+
+typedef struct LoweringPlan {
+    const Layouts *layouts;
+    const Assumption *assumptions; /* under which the layouts' facts hold */
+    bool is_template;              /* the text must also be right without them, when ALIGNED is false */
+    bool is_plain;
+    Roots written; /* the pointer parameters that are not const */
+} LoweringPlan;
+
+/* The code has no barriers yet but those that the source asks for, and its variables have no names. */
+ThreadKernel *lower_kernel(Diagnostics *diagnostics, const LoweringPlan *plan);
+
+/* The C type of one element of a value. */
+const char *c_type(const Survey *survey, Roots written, const Value *value);
+
+#endif

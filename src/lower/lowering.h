@@ -1,0 +1,221 @@
+/* lowering.h: what the files of this folder share.
+ *
+ * Lowering is driven by demand. An op that must happen asks for `element(value, point)`, a C expression for one
+ * element. That is computed in place if it is simple; or read from a small array, which is declared where the source
+ * defined the value the first time it is wanted in that layout; or brought from other threads through shared memory.
+ */
+#ifndef B2CU_LOWER_LOWERING_H
+#define B2CU_LOWER_LOWERING_H
+
+#include "base/map.h"
+#include "ir/view.h"
+#include "lower/lower.h"
+
+/* One bit of an element's index: bit `bit` of `source`, or the constant `bit` if there is no source. */
+typedef struct Bit {
+    Variable *source;
+    int8_t bit;
+    int8_t rank; /* of a register bit: its place in the order in which the loops visit them */
+} Bit;
+
+/* An element's index, in terms of the thread and of loop counters. */
+typedef struct Point {
+    Bit bits[MAX_INDEX_BITS];
+} Point;
+
+/* A value in registers. Its array covers layout.registers; bits in `affine` are added to an element when it is read. */
+typedef struct Storage {
+    Variable *variable;
+    Layout layout;
+    uint32_t affine;
+    struct Storage *next;
+} Storage;
+
+/* A value in shared memory. Index bit b sets bit position[b] of the offset, and flips bit swizzle[b]; -1 is neither. */
+typedef struct Tile {
+    Buffer *buffer;
+    Variable *pointer;
+    int element_bytes;
+    int8_t position[MAX_INDEX_BITS], swizzle[MAX_INDEX_BITS];
+} Tile;
+
+typedef struct Lowered {
+    Body *site;        /* where the source defines it */
+    Expression *bound; /* stands for every element */
+    Storage *storages;
+    Tile *resident; /* it was made in shared memory, so any layout reads it from there */
+    Tile *operand;  /* its copy for dots */
+    int size;       /* the ops in its expression, as written; 0 if it has a variable */
+    int full_size;  /* and if nothing that floats had a variable */
+} Lowered;
+
+typedef struct Lowering {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const LoweringPlan *plan;
+    const Survey *survey;
+    const Layouts *layouts;
+    const Facts *facts;
+    ThreadKernel *out;
+    Lowered *values; /* by id */
+    Body *body;      /* where statements go */
+    Body *constants;
+    Map named_constants;
+    Span last_quoted;
+    bool in_combiner;
+} Lowering;
+
+/* Our counters' names, with alternatives. */
+#define ELEMENT_COUNTER "i|e|element"
+#define VECTOR_COUNTER "v|w|vector"
+#define GROUP_COUNTER "j|g|group"
+
+static inline Lowered *lowered(const Lowering *lowering, const Value *value)
+{
+    return &lowering->values[value->id];
+}
+
+static inline uint32_t varying_bits(const Lowering *lowering, const Value *value)
+{
+    return surveyed(lowering->survey, value)->varying;
+}
+
+/* write.c: statements. The open_ functions move `body` inward; the caller puts it back. */
+Statement *write_statement(Lowering *lowering, Statement statement);
+Variable *declare(Lowering *lowering, const char *type, const char *wanted, int length, Expression *value);
+void write_assignment(Lowering *lowering, Expression *target, Expression *value);
+void write_call(Lowering *lowering, Expression *call);
+void write_comment(Lowering *lowering, const char *comment);
+void write_effect(Lowering *lowering, Effect effect);
+/* Does nothing, and returns NULL, for a NULL condition. */
+Statement *open_if(Lowering *lowering, Expression *condition);
+/* NULL if there are no bits to count. */
+Variable *counter_create(Lowering *lowering, const char *wanted, int bits);
+Statement *open_counter(Lowering *lowering, Variable *counter, int first);
+Expression *use(Lowering *lowering, Variable *variable);
+Expression *number(Lowering *lowering, int64_t integer);
+/* The arguments are the addresses of two places, such as `x[8]`. */
+Expression *copy_call(Lowering *lowering, int bytes, Expression *to, Expression *from);
+
+/* point.c */
+Point thread_point(const Lowering *lowering, const Layout *layout);
+void bind_bits(Point *point, const BitList *bits, Variable *counter);
+/* Opens an unrolled loop over the bits. */
+Variable *iterate(Lowering *lowering, Point *point, const BitList *bits, const char *wanted);
+Point point_at(Point point, const Variable *counter, int count);
+Point point_before_view(const Op *view, const Point *point);
+/* Steps back over views. */
+Value *look_through_views(Value *value, Point *point);
+uint32_t bits_from(const Point *point, const Variable *source);
+Layout point_layout(const Lowering *lowering, const Point *point, uint32_t bits);
+/* Whether, in `bits`, each thread holds the element that it names. */
+bool point_agrees(const Lowering *lowering, const Point *point, const Layout *layout, uint32_t bits);
+/* Sums index bit b, for b in `bits`, times 2^weights[b]; a negative weight leaves it out. NULL is zero. */
+Expression *weighted_sum(Lowering *lowering, const Point *point, const int8_t *weights, uint32_t bits);
+/* The number whose bits are the listed ones. */
+Expression *bits_number(Lowering *lowering, const Point *point, const BitList *bits);
+/* True in one thread of each set that differs only in these thread bits; NULL if there are none. */
+Expression *first_thread_test(Lowering *lowering, uint32_t thread_bits);
+
+/* element.c */
+/* Settles how an op's result will be written, and computes it now if that is where it belongs. */
+void plan_value(Lowering *lowering, Value *value);
+Expression *element(Lowering *lowering, Value *value, const Point *point);
+Expression *scalar_value(Lowering *lowering, Value *value);
+/* A variable that holds all of the value, in the layout's order of registers. */
+Variable *whole_array(Lowering *lowering, Value *value, const Layout *layout);
+/* The first of the consecutive registers that `counter` visits; they are filled here if no array has them so. */
+Expression *consecutive_elements(Lowering *lowering, Value *value, const Point *point, Variable *counter);
+
+/* storage.c */
+const char *value_type(const Lowering *lowering, const Value *value);
+/* A name for a variable of ours that serves the value: "x_tile". */
+const char *derived_name(const Lowering *lowering, Value *value, const char *suffix);
+Storage *declare_storage(Lowering *lowering, Value *value, const Layout *layout, Expression *initial);
+Expression *storage_place(Lowering *lowering, const Storage *storage, const Point *point);
+Expression *array_place(Lowering *lowering, Variable *array, const Point *point, const BitList *bits);
+int array_length(const BitList *bits);
+
+/* arithmetic.c */
+Expression *compute_elementwise(Lowering *lowering, const Op *op, Expression **operands);
+Expression *constant_expression(Lowering *lowering, const Op *op);
+Expression *zero_of(Lowering *lowering, const Value *value);
+/* Drops a cast from an integer literal, where C would convert it anyway. */
+Expression *bare(Expression *expression);
+bool is_zero_constant(Value *value);
+
+/* tile.c */
+Tile *tile_create(Lowering *lowering, Value *value, const char *suffix, const BitList *order, int stages);
+/* Spreads the lanes of one access over the banks. */
+void tile_swizzle(Tile *tile, const BitList *lanes);
+void tile_effect(Lowering *lowering, const Tile *tile, bool writes);
+/* The thread's part of the offsets at a point, kept in a variable if it is swizzled. Call it outside the loops. */
+Expression *tile_origin(Lowering *lowering, const Tile *tile, const Point *point);
+Expression *tile_place(Lowering *lowering, const Tile *tile, Expression *origin, const Point *point);
+/* The lowest offset bits, as far as they are in `bits` and make at most 16 bytes. */
+BitList tile_vector(const Lowering *lowering, const Tile *tile, uint32_t bits);
+/* Both visit `registers`; the other bits are as in `point`. */
+void write_tile(Lowering *lowering, const Tile *tile, Value *value, Point point, const Layout *layout);
+void read_tile(Lowering *lowering, const Tile *tile, Expression *origin, Point point, const BitList *registers,
+               const Storage *storage);
+/* Row-major and unswizzled, for reading at indices known only at run time. */
+Tile *plain_tile(Lowering *lowering, Value *value);
+
+/* convert.c */
+Storage *convert_layout(Lowering *lowering, Value *value, const Layout *layout);
+
+/* vector_test.c: what must hold for the elements that `counter` visits to move as one vector. */
+typedef struct VectorTest {
+    Expression *condition; /* NULL: always */
+    Expression *bytes;     /* for an asynchronous copy, how many are inside the mask */
+    bool is_dynamic;       /* there is more to the condition than ALIGNED */
+} VectorTest;
+VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point, Variable *counter, bool can_cut);
+
+/* access.c */
+Effect access_effect(const Lowering *lowering, const Op *op, const Layout *layout);
+Expression *access_place(Lowering *lowering, const Op *op, const Point *point);
+/* NULL if there is none. */
+Expression *access_mask(Lowering *lowering, const Op *op, const Point *point);
+Storage *load_into(Lowering *lowering, const Op *op, const Layout *layout);
+void lower_load(Lowering *lowering, const Op *op);
+void lower_store(Lowering *lowering, const Op *op);
+void lower_fetch(Lowering *lowering, const Op *op);
+
+/* combine.c: sets each of `results` to what a reduce's or scan's region makes of `left` and `right`. */
+void combine(Lowering *lowering, const Op *fold, Expression **results, Expression **left, Expression **right);
+/* The op, if the region is one commutative op of its two arguments. */
+const Op *simple_combiner(const Op *fold);
+/* The same element of each of the fold's arrays. */
+Expression **fold_places(Lowering *lowering, const Op *fold, Variable **arrays, const Point *point,
+                         const BitList *bits);
+Variable **declare_fold_arrays(Lowering *lowering, const Op *fold, const char *suffix, int length, Expression **values);
+void assign_all(Lowering *lowering, const Op *fold, Expression **targets, Expression **values);
+/* A tile for each operand, over `order`, written from `arrays` by one of each set of threads that hold copies. */
+Tile **share_partials(Lowering *lowering, const Op *fold, Variable **arrays, const Layout *layout,
+                      const BitList *order);
+Expression **tile_places(Lowering *lowering, const Op *fold, Tile **tiles, const Point *point);
+
+/* dot.c */
+Tile *operand_tile(Lowering *lowering, Value *value, const BitList *order, int stages);
+void lower_dot(Lowering *lowering, const Op *op);
+
+void lower_atomic(Lowering *lowering, const Op *op);
+void lower_reduce(Lowering *lowering, const Op *op);
+void lower_scan(Lowering *lowering, const Op *op);
+void lower_gather(Lowering *lowering, const Op *op);
+void lower_histogram(Lowering *lowering, const Op *op);
+void lower_assembly(Lowering *lowering, const Op *op);
+void lower_print(Lowering *lowering, const Op *op);
+void lower_assert(Lowering *lowering, const Op *op);
+/* FOR, WHILE, IF and PIPELINE. */
+void lower_control(Lowering *lowering, const Op *op);
+
+/* lower.c */
+/* All but the terminator. The region's arguments must have their storage. */
+void lower_region(Lowering *lowering, const Region *region);
+void quote_statement(Lowering *lowering, const Op *op);
+/* Makes this the place where what is later wanted of the values is computed. */
+Body *open_site(Lowering *lowering, const ValueList *values);
+
+#endif

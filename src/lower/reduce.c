@@ -1,0 +1,135 @@
+/* reduce.c: reductions of any rank. The axis's bits in registers take a loop, those in lanes take shuffles, and
+ * those in warps take shared memory. Every thread that held part of a row ends with its result.
+ */
+#include "lower/lowering.h"
+
+typedef struct Reducer {
+    Lowering *lowering;
+    const Op *op;
+    uint32_t axis;
+    Layout layout; /* the operands', with only the registers that remain */
+    Variable **totals;
+} Reducer;
+
+static Expression **operand_elements(Lowering *lowering, const Op *op, const Point *point)
+{
+    Expression **elements = NEW_ARRAY(lowering->arena, Expression *, op->operands.count);
+    for (int i = 0; i < op->operands.count; i++)
+        elements[i] = element(lowering, operand(op, i), point);
+    return elements;
+}
+
+static void reduce_registers(Reducer *reducer, const BitList *along)
+{
+    Lowering *lowering = reducer->lowering;
+    const Op *op = reducer->op, *simple = simple_combiner(op);
+    const BitList *kept = &reducer->layout.registers;
+    const Layout result_layout = layout_without_axis(&reducer->layout, operand(op, 0)->type.shape, op->as.fold.axis);
+    const bool from_zero = simple && simple->kind == OP_ADD && along->count;
+    const bool starts_declared = from_zero || !kept->count;
+    Point point = thread_point(lowering, &reducer->layout);
+    Expression **first = from_zero ? (Expression *[]){zero_of(lowering, result(op))} : NULL;
+    Expression **initial = starts_declared && !from_zero ? operand_elements(lowering, op, &point) : first;
+    for (int i = 0; i < op->results.count; i++)
+        reducer->totals[i] =
+            declare_storage(lowering, op->results.items[i], &result_layout, initial ? initial[i] : NULL)->variable;
+    iterate(lowering, &point, kept, GROUP_COUNTER);
+    Expression **totals = fold_places(lowering, op, reducer->totals, &point, kept);
+    if (!starts_declared)
+        assign_all(lowering, op, totals, operand_elements(lowering, op, &point));
+    if (!along->count)
+        return;
+    Variable *counter = counter_create(lowering, ELEMENT_COUNTER, along->count);
+    open_counter(lowering, counter, !from_zero);
+    bind_bits(&point, along, counter);
+    combine(lowering, op, totals, totals, operand_elements(lowering, op, &point));
+}
+
+/* With `source` NULL, combines with the lane whose number differs by `distance`; else copies from lane `source`. */
+static void exchange(const Reducer *reducer, Expression *distance, Expression *source)
+{
+    Lowering *lowering = reducer->lowering;
+    const Op *op = reducer->op;
+    Point point = {0};
+    iterate(lowering, &point, &reducer->layout.registers, GROUP_COUNTER);
+    Expression **totals = fold_places(lowering, op, reducer->totals, &point, &reducer->layout.registers);
+    Expression **others = NEW_ARRAY(lowering->arena, Expression *, op->operands.count);
+    for (int i = 0; i < op->operands.count; i++)
+        others[i] =
+            MAKE_CALL(lowering->arena, source ? "shuffle" : "shuffle_xor", totals[i], source ? source : distance);
+    if (source)
+        assign_all(lowering, op, totals, others);
+    else if (type_is(result(op)->type, SCALAR_I1) && simple_combiner(op)) /* && and || would skip the shuffle */
+        combine(
+            lowering, op, totals, totals,
+            fold_places(lowering, op, declare_fold_arrays(lowering, op, "other", 0, others), &point, &(BitList){0}));
+    else
+        combine(lowering, op, totals, totals, others);
+}
+
+static void reduce_lanes(const Reducer *reducer)
+{
+    Lowering *lowering = reducer->lowering;
+    Arena *arena = lowering->arena;
+    Body *outer = lowering->body;
+    const uint32_t lanes = ~layout_copies(&reducer->layout, reducer->axis) & bit_range(0, LANE_BITS);
+    for (int low = 0, high = 0; low < LANE_BITS; low = high + 1) {
+        for (high = low; has_bit(lanes, high);)
+            high++;
+        Expression *distance = number(lowering, 1 << low);
+        if (high - low > 1) {
+            Statement loop = {.kind = STATEMENT_LOOP, .is_unrolled = true, .start = distance};
+            loop.variable = variable_create(arena, "int", "distance|apart", 0);
+            distance = use(lowering, loop.variable);
+            loop.value = make_binary(arena, distance, "<", number(lowering, 1 << high));
+            loop.step = make_binary(arena, distance, "*=", number(lowering, 2));
+            lowering->body = &write_statement(lowering, loop)->body;
+        }
+        if (high > low)
+            exchange(reducer, distance, NULL);
+        lowering->body = outer;
+    }
+    /* The lanes combined in different orders, so only a commutative op leaves them equal. */
+    if (lanes && !simple_combiner(reducer->op)) {
+        Expression *first = make_binary(arena, use(lowering, lowering->out->thread), "&",
+                                        number(lowering, ~lanes & bit_range(0, LANE_BITS)));
+        exchange(reducer, NULL, lanes == bit_range(0, LANE_BITS) ? number(lowering, 0) : first);
+        lowering->body = outer;
+    }
+}
+
+static void reduce_warps(const Reducer *reducer)
+{
+    Lowering *lowering = reducer->lowering;
+    const Op *op = reducer->op;
+    BitList warps = {0};
+    list_add_set(&warps, reducer->axis & layout_thread_set(&reducer->layout, LANE_BITS, MAX_THREAD_BITS));
+    if (!warps.count)
+        return;
+    BitList order = warps;
+    list_add_set(&order, all_bits(operand(op, 0)) & ~reducer->axis);
+    Tile **tiles = share_partials(lowering, op, reducer->totals, &reducer->layout, &order);
+    Point point = thread_point(lowering, &reducer->layout);
+    iterate(lowering, &point, &reducer->layout.registers, GROUP_COUNTER);
+    Variable *warp = counter_create(lowering, "warp|w", warps.count);
+    bind_bits(&point, &warps, warp);
+    const Point first = point_at(point, warp, 0);
+    Expression **totals = fold_places(lowering, op, reducer->totals, &point, &reducer->layout.registers);
+    assign_all(lowering, op, totals, tile_places(lowering, op, tiles, &first));
+    open_counter(lowering, warp, 1);
+    combine(lowering, op, totals, totals, tile_places(lowering, op, tiles, &point));
+}
+
+void lower_reduce(Lowering *lowering, const Op *op)
+{
+    Body *outer = lowering->body;
+    const Layout *layout = lowering->layouts->of_ops[op->id];
+    Reducer reducer = {lowering, op, axis_bits(operand(op, 0)->type.shape, op->as.fold.axis), *layout,
+                       NEW_ARRAY(lowering->arena, Variable *, op->operands.count)};
+    reducer.layout.registers = list_filter(&layout->registers, ~reducer.axis);
+    const BitList along = list_filter(&layout->registers, reducer.axis);
+    reduce_registers(&reducer, &along);
+    lowering->body = outer;
+    reduce_lanes(&reducer);
+    reduce_warps(&reducer);
+}

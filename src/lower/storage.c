@@ -1,0 +1,143 @@
+/* storage.c: the variables that hold values, with their types, their names and the notes on their layouts. */
+#include <string.h>
+
+#include "lower/lowering.h"
+
+const char *c_type(const Survey *survey, Roots written, const Value *value)
+{
+    const char *name = scalar_info[value->type.scalar].c_name;
+    if (!value->type.is_pointer)
+        return name;
+    return string_format(survey->kernel->arena, "%s%s *", surveyed(survey, value)->roots & ~written ? "const " : "",
+                         name);
+}
+
+const char *value_type(const Lowering *lowering, const Value *value)
+{
+    return c_type(lowering->survey, lowering->plan->written, value);
+}
+
+static const char *noun_for(const Op *op)
+{
+    static const char *const nouns[NUM_OP_KINDS] = {
+        [OP_PROGRAM_ID] = "program",  [OP_NUM_PROGRAMS] = "programs",
+        [OP_ARANGE] = "index",        [OP_ADD] = "sum",
+        [OP_SUBTRACT] = "difference", [OP_MULTIPLY] = "product",
+        [OP_DIVIDE] = "quotient",     [OP_SELECT] = "chosen",
+        [OP_REMAINDER] = "wrapped",   [OP_MINIMUM] = "smallest",
+        [OP_MAXIMUM] = "largest",     [OP_LOAD] = "loaded",
+        [OP_FETCH] = "loaded",        [OP_FETCHED] = "loaded",
+        [OP_ATOMIC] = "old",          [OP_DOT] = "product",
+        [OP_SCAN] = "running",        [OP_REDUCE] = "reduced",
+        [OP_GATHER] = "gathered",     [OP_HISTOGRAM] = "counts",
+        [OP_ADD_POINTER] = "address", [OP_SHIFT_LEFT] = "shifted",
+        [OP_SHIFT_RIGHT] = "shifted",
+    };
+    const Op *combiner = op->kind == OP_REDUCE ? simple_combiner(op) : NULL;
+    const char *noun = nouns[combiner ? combiner->kind : op->kind];
+    return noun ? noun : type_is(result(op)->type, SCALAR_I1) ? "holds" : "value";
+}
+
+/* The name of the pointer parameter that a load reads through, less its `_ptr`. */
+static const char *array_name(const Lowering *lowering, const Op *load)
+{
+    const ValueList *parameters = &lowering->survey->kernel->body->arguments;
+    const Roots roots = surveyed(lowering->survey, operand(load, ACCESS_POINTER))->roots;
+    for (int i = 0; i < parameters->count; i++) {
+        const char *name = parameters->items[i]->name;
+        if (surveyed(lowering->survey, parameters->items[i])->roots != roots)
+            continue;
+        return string_ends_with(name, "_ptr") ? string_copy(lowering->arena, name, strlen(name) - strlen("_ptr"))
+                                              : string_format(lowering->arena, "%s_values", name);
+    }
+    return noun_for(load);
+}
+
+static const char *describe(const Lowering *lowering, Value *value)
+{
+    value = value->name ? value : without_views(value);
+    const Op *op = value->op;
+    if (value->name || !op)
+        return value->name ? value->name : "carried";
+    /* What is converted at once is known by the name that it then gets. */
+    const OpList *users = &surveyed(lowering->survey, value)->users;
+    if (users->count == 1 && users->items[0]->kind == OP_CAST && result(users->items[0])->name)
+        return string_format(lowering->arena, "%s_%s", result(users->items[0])->name,
+                             scalar_info[value->type.scalar].name);
+    if (op->kind == OP_LOAD || op->kind == OP_FETCH || op->kind == OP_FETCHED)
+        return array_name(lowering, op->kind == OP_FETCHED ? op->as.fetch : op);
+    if (op->kind == OP_CAST || op->kind == OP_BITCAST) {
+        const Value *source = without_views(operand(op, 0));
+        const char *base = source->name || !source->op ? source->name : noun_for(source->op);
+        return string_format(lowering->arena, "%s_%s", base ? base : "value", scalar_info[value->type.scalar].name);
+    }
+    if (op->kind == OP_REMAINDER && without_views(operand(op, 0))->name)
+        return string_format(lowering->arena, "wrapped_%s", without_views(operand(op, 0))->name);
+    return noun_for(op);
+}
+
+const char *derived_name(const Lowering *lowering, Value *value, const char *suffix)
+{
+    const char *base = describe(lowering, value);
+    return suffix ? string_format(lowering->arena, "%s_%s", base, suffix) : base;
+}
+
+int array_length(const BitList *bits)
+{
+    return bits->count ? 1 << bits->count : 0;
+}
+
+static void note_layout(Lowering *lowering, const Value *value, const Storage *storage)
+{
+    const Layout *layout = &storage->layout;
+    const Shape shape = value->type.shape;
+    if ((list_set(&layout->registers) | layout_thread_set(layout, 0, MAX_THREAD_BITS)) != all_bits(value) ||
+        !value_bits(value))
+        return;
+    for (int i = 0; i < lowering->out->notes.count; i++) {
+        const LayoutNote *note = &lowering->out->notes.items[i];
+        if (shape_equal(note->shape, shape) && layout_same_threads(&note->layout, layout) &&
+            memcmp(note->layout.registers.bits, layout->registers.bits, (size_t)layout->registers.count) == 0)
+            return;
+    }
+    LayoutNote note = {.shape = shape, .layout = *layout, .example = storage->variable};
+    Point point = thread_point(lowering, layout);
+    Variable *counter = counter_create(lowering, "i", layout->registers.count);
+    if (counter)
+        counter->name = "i";
+    bind_bits(&point, &layout->registers, counter);
+    for (int axis = 0; axis < shape.rank; axis++) {
+        BitList bits = {0};
+        list_add_set(&bits, axis_bits(shape, axis));
+        Expression *coordinate = bits_number(lowering, &point, &bits);
+        note.coordinates[axis] = coordinate ? coordinate : number(lowering, 0);
+    }
+    PUSH(lowering->arena, lowering->out->notes, note);
+}
+
+Storage *declare_storage(Lowering *lowering, Value *value, const Layout *layout, Expression *initial)
+{
+    Storage *storage = NEW(lowering->arena, Storage);
+    storage->layout = *layout;
+    storage->variable = declare(lowering, value_type(lowering, value), describe(lowering, value),
+                                array_length(&layout->registers), initial);
+    storage->variable->is_from_source = value->name != NULL;
+    Storage **link = &lowered(lowering, value)->storages;
+    while (*link)
+        link = &(*link)->next;
+    *link = storage;
+    note_layout(lowering, value, storage);
+    return storage;
+}
+
+Expression *array_place(Lowering *lowering, Variable *array, const Point *point, const BitList *bits)
+{
+    if (!array->length)
+        return use(lowering, array);
+    return make_index(lowering->arena, use(lowering, array), bits_number(lowering, point, bits));
+}
+
+Expression *storage_place(Lowering *lowering, const Storage *storage, const Point *point)
+{
+    return array_place(lowering, storage->variable, point, &storage->layout.registers);
+}

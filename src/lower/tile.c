@@ -1,0 +1,158 @@
+/* tile.c: blocks in shared memory. */
+#include <string.h>
+
+#include "lower/lowering.h"
+
+/* Logarithms, in bytes: of the widest access, and of one row of all the banks. */
+enum { CHUNK_BITS = 4, BANK_ROW_BITS = 7 };
+
+Tile *tile_create(Lowering *lowering, Value *value, const char *suffix, const BitList *order, int stages)
+{
+    Arena *arena = lowering->arena;
+    Tile *tile = NEW(arena, Tile);
+    memset(tile->position, -1, sizeof tile->position);
+    memset(tile->swizzle, -1, sizeof tile->swizzle);
+    for (int i = 0; i < order->count; i++)
+        tile->position[order->bits[i]] = (int8_t)i;
+    tile->element_bytes = type_bytes(value->type);
+
+    Buffer *buffer = tile->buffer = NEW(arena, Buffer);
+    buffer->bytes = stages * (tile->element_bytes << order->count);
+    buffer->offset = number(lowering, 0);
+    buffer->is_ring = stages > 1;
+    const char *type = string_format(arena, "%s%s*", value_type(lowering, value), value->type.is_pointer ? "" : " ");
+    Expression *address =
+        make_unary(arena, "&", make_index(arena, make_literal(arena, "shared_memory"), buffer->offset));
+    tile->pointer = declare(lowering, type, derived_name(lowering, value, suffix), 0, make_cast(arena, type, address));
+    tile->pointer->is_pinned = true;
+    PUSH(arena, lowering->out->buffers, buffer);
+    return tile;
+}
+
+void tile_swizzle(Tile *tile, const BitList *lanes)
+{
+    const int element_bits = trailing_zeros((uint64_t)tile->element_bytes);
+    uint32_t spare = bit_range(CHUNK_BITS - element_bits, BANK_ROW_BITS - CHUNK_BITS);
+    for (int i = 0; i < lanes->count; i++)
+        spare &= ~(1U << tile->position[lanes->bits[i]]);
+    for (int i = 0; spare && i < lanes->count; i++) {
+        if (tile->position[lanes->bits[i]] + element_bits >= BANK_ROW_BITS) {
+            tile->swizzle[lanes->bits[i]] = (int8_t)trailing_zeros(spare);
+            spare &= spare - 1;
+        }
+    }
+}
+
+void tile_effect(Lowering *lowering, const Tile *tile, bool writes)
+{
+    write_effect(lowering, (Effect){.buffer = tile->buffer, .writes = writes});
+}
+
+static Expression *make_xor(Arena *arena, Expression *left, Expression *right)
+{
+    return left && right ? make_binary(arena, left, "^", right) : left ? left : right;
+}
+
+Expression *tile_origin(Lowering *lowering, const Tile *tile, const Point *point)
+{
+    const uint32_t bits = bits_from(point, lowering->out->thread);
+    Expression *offset = weighted_sum(lowering, point, tile->position, bits);
+    Expression *flips = weighted_sum(lowering, point, tile->swizzle, bits);
+    if (!flips && !is_binary(offset, "+"))
+        return offset;
+    const char *name = string_format(lowering->arena, "%s_origin", tile->pointer->wanted);
+    return use(lowering, declare(lowering, "int", name, 0, make_xor(lowering->arena, offset, flips)));
+}
+
+Expression *tile_place(Lowering *lowering, const Tile *tile, Expression *origin, const Point *point)
+{
+    /* Only the swizzled bits need an xor. The rest are added, which costs nothing in an address. */
+    const uint32_t bits = ~bits_from(point, lowering->out->thread);
+    uint32_t flipped_positions = 0, flipped = 0;
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
+        flipped_positions |= tile->swizzle[bit] < 0 ? 0 : 1U << tile->swizzle[bit];
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
+        flipped |= tile->position[bit] >= 0 && has_bit(flipped_positions, tile->position[bit]) ? 1U << bit : 0;
+    Arena *arena = lowering->arena;
+    Expression *offset = make_xor(arena, origin, weighted_sum(lowering, point, tile->position, bits & flipped));
+    offset = make_xor(arena, offset, weighted_sum(lowering, point, tile->swizzle, bits));
+    offset = make_sum(arena, offset, weighted_sum(lowering, point, tile->position, bits & ~flipped));
+    return make_index(arena, use(lowering, tile->pointer), offset);
+}
+
+BitList tile_vector(const Lowering *lowering, const Tile *tile, uint32_t bits)
+{
+    BitList vector = {0};
+    while (!lowering->plan->is_plain && tile->element_bytes << vector.count < 1 << CHUNK_BITS) {
+        const int8_t *found = memchr(tile->position, vector.count, sizeof tile->position);
+        if (!found || !has_bit(bits, (int)(found - tile->position)))
+            break;
+        list_add(&vector, (int)(found - tile->position));
+    }
+    return vector;
+}
+
+static uint32_t tile_bits(const Tile *tile)
+{
+    uint32_t bits = 0;
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
+        bits |= tile->position[bit] < 0 ? 0 : 1U << bit;
+    return bits;
+}
+
+void write_tile(Lowering *lowering, const Tile *tile, Value *value, Point point, const Layout *layout)
+{
+    Body *outer = lowering->body;
+    const uint32_t bits = list_set(&layout->registers) & tile_bits(tile);
+    const BitList vector = tile_vector(lowering, tile, bits),
+                  rest = list_filter(&layout->registers, bits & ~list_set(&vector));
+    /* The value may have to be computed at this very site, which must come first. */
+    Body writing = {0};
+    lowering->body = &writing;
+    tile_effect(lowering, tile, true);
+    Expression *origin = tile_origin(lowering, tile, &point);
+    open_if(lowering, first_thread_test(lowering, layout_copies(layout, tile_bits(tile))));
+    iterate(lowering, &point, &rest, vector.count ? VECTOR_COUNTER : ELEMENT_COUNTER);
+    Expression *place = tile_place(lowering, tile, origin, &point);
+    if (vector.count) {
+        Variable *counter = counter_create(lowering, ELEMENT_COUNTER, vector.count);
+        bind_bits(&point, &vector, counter);
+        Expression *from = make_address(lowering->arena, consecutive_elements(lowering, value, &point, counter));
+        write_call(lowering, copy_call(lowering, tile->element_bytes << vector.count,
+                                       make_address(lowering->arena, place), from));
+    } else {
+        write_assignment(lowering, place, element(lowering, value, &point));
+    }
+    lowering->body = outer;
+    write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = writing});
+}
+
+void read_tile(Lowering *lowering, const Tile *tile, Expression *origin, Point point, const BitList *registers,
+               const Storage *storage)
+{
+    Body *outer = lowering->body;
+    BitList vector = tile_vector(lowering, tile, list_set(registers));
+    while (memcmp(vector.bits, storage->layout.registers.bits, (size_t)vector.count) != 0)
+        vector.count--;
+    const BitList rest = list_filter(registers, ~list_set(&vector));
+    iterate(lowering, &point, &rest, vector.count ? VECTOR_COUNTER : ELEMENT_COUNTER);
+    Expression *to = storage_place(lowering, storage, &point), *from = tile_place(lowering, tile, origin, &point);
+    if (vector.count) {
+        storage->variable->is_aligned = true;
+        write_call(lowering, copy_call(lowering, tile->element_bytes << vector.count, make_address(lowering->arena, to),
+                                       make_address(lowering->arena, from)));
+    } else {
+        write_assignment(lowering, to, from);
+    }
+    lowering->body = outer;
+}
+
+Tile *plain_tile(Lowering *lowering, Value *value)
+{
+    BitList order = {0};
+    list_add_set(&order, all_bits(value));
+    const Layout *layout = natural_layout(lowering->layouts, value);
+    Tile *tile = tile_create(lowering, value, "tile", &order, 1);
+    write_tile(lowering, tile, value, thread_point(lowering, layout), layout);
+    return tile;
+}

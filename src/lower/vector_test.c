@@ -1,0 +1,143 @@
+/* vector_test.c: the run-time test that lets consecutive elements move in one instruction.
+ *
+ * A mask is a conjunction. Each term is the same throughout the vector, or holds for its first few elements, or for
+ * its last few, and then one element speaks for all. Any other term is tested for every element.
+ */
+#include "lower/lowering.h"
+
+enum { MAX_VISITS = 256 };
+
+typedef struct Tester {
+    Lowering *lowering;
+    Variable *counter;
+    int length;
+    bool can_cut;        /* the copy can stop short and fill the rest with zeros */
+    Expression *whole;   /* else the vector is not used */
+    Expression *present; /* else nothing is copied */
+    Expression *count;   /* of the elements to copy */
+    int visits;
+} Tester;
+
+static void require(Tester *tester, Expression *condition)
+{
+    tester->whole = make_and(tester->lowering->arena, tester->whole, condition);
+}
+
+static Expression *element_at(const Tester *tester, Value *value, const Point *point, int index)
+{
+    const Point fixed = point_at(*point, tester->counter, index);
+    return element(tester->lowering, value, &fixed);
+}
+
+/* C's / and % round toward zero, so what the facts say of them needs a left side that is not negative. */
+static void require_signs(Tester *tester, Value *value, Point point)
+{
+    Lowering *lowering = tester->lowering;
+    value = look_through_views(value, &point);
+    if (!(lowering->facts[value->id].conditional & bits_from(&point, tester->counter) & all_bits(value)))
+        return;
+    if (++tester->visits > MAX_VISITS) {
+        require(tester, make_literal(lowering->arena, "false"));
+        return;
+    }
+    const Op *op = value->op;
+    if ((op->kind == OP_DIVIDE || op->kind == OP_REMAINDER) && scalar_info[value->type.scalar].is_signed &&
+        !lowering->facts[operand(op, 0)->id].is_nonnegative)
+        require(tester,
+                make_binary(lowering->arena, element_at(tester, operand(op, 0), &point, 0), ">=", number(lowering, 0)));
+    for (int i = 0; i < op->operands.count; i++)
+        require_signs(tester, operand(op, i), point);
+}
+
+/* How `low < high` or `low <= high` changes along the vector. */
+typedef enum Trend { TREND_UNKNOWN, TREND_FAILS, TREND_FAILS_BY_ONES, TREND_HOLDS } Trend;
+
+static Trend find_trend(const Tester *tester, const Value *low, const Value *high, const Point *point)
+{
+    const Facts *left = &tester->lowering->facts[low->id], *right = &tester->lowering->facts[high->id];
+    const uint32_t bits = bits_from(point, tester->counter);
+    if (!type_is_integer(low->type) || (bits & ~(left->linear & right->linear)))
+        return TREND_UNKNOWN;
+    bool rises = false, falls = false, by_ones = count_ones(bits) == tester->counter->range_bits;
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++) {
+        const int step = has_bit(bits, bit) ? left->step[bit] - right->step[bit] : 0;
+        rises |= step > 0;
+        falls |= step < 0;
+        by_ones &= !has_bit(bits, bit) || step == 1 << point->bits[bit].bit;
+    }
+    if (rises && falls)
+        return TREND_UNKNOWN;
+    return falls ? TREND_HOLDS : by_ones && type_is(low->type, SCALAR_I32) ? TREND_FAILS_BY_ONES : TREND_FAILS;
+}
+
+static void cut_at(Tester *tester, const Op *comparison, Value *low, Value *high, const Point *point)
+{
+    Lowering *lowering = tester->lowering;
+    Arena *arena = lowering->arena;
+    Expression *first = element_at(tester, low, point, 0);
+    Expression *room = make_binary(arena, element_at(tester, high, point, 0), "-", first);
+    if (comparison->kind == OP_LESS_EQUAL || comparison->kind == OP_GREATER_EQUAL)
+        room = make_sum(arena, room, number(lowering, 1));
+    tester->count = tester->count ? MAKE_CALL(arena, "min", tester->count, room) : room;
+}
+
+static void test_term(Tester *tester, Value *term, Point point)
+{
+    Lowering *lowering = tester->lowering;
+    term = look_through_views(term, &point);
+    const Op *op = term->op;
+    if (is_block(term) && is_made_by(term, OP_AND) && lowered(lowering, term)->full_size < 64) {
+        test_term(tester, operand(op, 0), point);
+        test_term(tester, operand(op, 1), point);
+        return;
+    }
+    if (!(bits_from(&point, tester->counter) & ~constant_bits(&lowering->facts[term->id]))) {
+        require_signs(tester, term, point);
+        Expression **goal = tester->can_cut ? &tester->present : &tester->whole;
+        *goal = make_and(lowering->arena, *goal, element_at(tester, term, &point, 0));
+        return;
+    }
+    const bool is_less = op && (op->kind == OP_LESS || op->kind == OP_LESS_EQUAL);
+    const bool is_ordering = is_less || (op && (op->kind == OP_GREATER || op->kind == OP_GREATER_EQUAL));
+    Value *low = is_ordering ? operand(op, !is_less) : NULL, *high = is_ordering ? operand(op, is_less) : NULL;
+    const Trend trend = is_ordering ? find_trend(tester, low, high, &point) : TREND_UNKNOWN;
+    if (trend == TREND_UNKNOWN) {
+        for (int i = 0; i < tester->length; i++)
+            require(tester, element_at(tester, term, &point, i));
+        return;
+    }
+    require_signs(tester, low, point);
+    require_signs(tester, high, point);
+    if (trend == TREND_FAILS_BY_ONES && tester->can_cut)
+        cut_at(tester, op, low, high, &point);
+    else
+        require(tester, element_at(tester, term, &point, trend == TREND_HOLDS ? 0 : tester->length - 1));
+}
+
+VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point, Variable *counter, bool can_cut)
+{
+    Arena *arena = lowering->arena;
+    Value *pointer = operand(access, ACCESS_POINTER);
+    Tester tester = {
+        .lowering = lowering, .counter = counter, .length = counter ? 1 << counter->range_bits : 1, .can_cut = can_cut};
+    const int element_bytes = scalar_info[pointer->type.scalar].bytes, bytes = element_bytes * tester.length;
+    require_signs(&tester, pointer, *point);
+    if (operand(access, ACCESS_MASK))
+        test_term(&tester, operand(access, ACCESS_MASK), *point);
+    if (counter && 1 << alignment_apart_from(&lowering->facts[pointer->id], bits_from(point, counter)) < bytes) {
+        const Point first = point_at(*point, counter, 0);
+        require(&tester, MAKE_CALL(arena, "is_aligned", make_address(arena, access_place(lowering, access, &first)),
+                                   number(lowering, bytes)));
+    }
+
+    VectorTest test = {tester.whole, number(lowering, bytes), tester.whole != NULL};
+    if (lowering->out->aligned)
+        test.condition = make_and(arena, use(lowering, lowering->out->aligned), test.condition);
+    if (tester.count)
+        test.bytes = make_scaled(
+            arena, MAKE_CALL(arena, "clamp", tester.count, number(lowering, 0), number(lowering, tester.length)),
+            element_bytes);
+    if (tester.present)
+        test.bytes = make_select(arena, tester.present, test.bytes, number(lowering, 0));
+    return test;
+}

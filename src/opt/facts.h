@@ -1,0 +1,37 @@
+/* facts.h: contiguity, constancy and divisibility of indices and addresses, given assumptions about the arguments.
+ *
+ * An element is `rest + sum of step[b] over the set bits b of its index that are in linear`, where `rest` does not
+ * depend on those bits and is a multiple of 2^alignment. Steps 1, 2, 4 are contiguity, and a step of 0 is constancy.
+ * Pointers are measured in bytes.
+ */
+#ifndef B2CU_OPT_FACTS_H
+#define B2CU_OPT_FACTS_H
+
+#include "opt/survey.h"
+
+typedef struct Facts {
+    uint32_t linear;
+    uint32_t conditional; /* steps that hold only where the left sides of // and % are not negative */
+    int32_t step[MAX_INDEX_BITS];
+    int alignment;
+    bool is_known; /* false only while a loop is being solved */
+    bool is_nonnegative, is_constant;
+    int64_t constant;
+} Facts;
+
+/* About one parameter. */
+typedef struct Assumption {
+    int alignment; /* it is a multiple of 2 to this power */
+    bool is_one;
+} Assumption;
+
+/* Fills `facts`, which has an entry for each value id. */
+void find_facts(const Survey *survey, const Assumption *assumptions, Facts *facts);
+
+/* Of the elements whose index is zero in the bits `ignored`. */
+int alignment_apart_from(const Facts *facts, uint32_t ignored);
+uint32_t constant_bits(const Facts *facts);
+/* The index bits that step through consecutive addresses, lowest first. Returns how many there are. */
+int contiguous_bits(const Facts *facts, const Value *pointer, int8_t bits[MAX_INDEX_BITS]);
+
+#endif

@@ -1,0 +1,178 @@
+/* simplify.c: fold constants, share equal ops, and drop branches and carried values that never vary.
+ *
+ * Out: an elementwise or memory op takes a scalar rather than a block filled with it, and at least one operand of an
+ *      elementwise block is a block. No view is of another block view. Dead ops remain.
+ */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "ir/carried.h"
+#include "ir/view.h"
+#include "opt/passes.h"
+
+typedef struct Simplifier {
+    Kernel *kernel;
+    ValueList replacements; /* by value id */
+    Map known;              /* from an op's key to the op */
+    bool again;
+} Simplifier;
+
+static Value *resolve(const Simplifier *simplifier, Value *value)
+{
+    while (value && value->id < simplifier->replacements.count && simplifier->replacements.items[value->id])
+        value = simplifier->replacements.items[value->id];
+    return value;
+}
+
+/* A name goes to what the same statement computed for it. */
+static void lend_name(const Value *from, Value *to)
+{
+    if (!to->name && to->op && to->op->kind != OP_CONSTANT && from->op &&
+        to->op->statement.begin == from->op->statement.begin)
+        to->name = from->name;
+}
+
+static void replace(Simplifier *simplifier, const Value *value, Value *by)
+{
+    while (simplifier->replacements.count <= value->id)
+        PUSH(simplifier->kernel->arena, simplifier->replacements, NULL);
+    simplifier->replacements.items[value->id] = by;
+    lend_name(value, by);
+}
+
+static const char *op_key(Arena *arena, const Op *op)
+{
+    Text key = {.arena = arena};
+    text_format(&key, "%d %s", op->kind, type_text(arena, result(op)->type));
+    for (int i = 0; i < op->operands.count; i++)
+        text_format(&key, " %d", operand(op, i)->id);
+    if (op->kind == OP_CONSTANT)
+        text_format(&key, " %" PRIx64 " %s", op->as.integer, result(op)->name ? result(op)->name : "");
+    else if (op->kind == OP_CALL)
+        text_format(&key, " %s", op->as.function);
+    else if (op->kind == OP_PROGRAM_ID || op->kind == OP_NUM_PROGRAMS)
+        text_format(&key, " %d", op->as.axis);
+    else if (op->kind == OP_VIEW)
+        for (int bit = 0; bit < value_bits(operand(op, 0)); bit++)
+            text_append_char(&key, (char)('c' + op->as.view.from[bit]));
+    return text_string(&key);
+}
+
+static Value *find_equal(Simplifier *simplifier, Op *op)
+{
+    if (!op_has(op, PURE) || (op->operands.count && !op_has(op, ELEMENTWISE) && op->kind != OP_VIEW))
+        return NULL;
+    const char *key = op_key(simplifier->kernel->arena, op);
+    const Op *earlier = map_get(&simplifier->known, key);
+    /* The author's names are worth a repeated line, which nvcc shares anyway. */
+    const char *name = result(op)->name;
+    if (earlier && earlier != op && region_contains(earlier->parent, op) &&
+        (!name || string_equal(name, result(earlier)->name)))
+        return result(earlier);
+    map_put(simplifier->kernel->arena, &simplifier->known, key, op);
+    return NULL;
+}
+
+/* Returns the op's result computed as a scalar, if no block is left among its operands. */
+static Value *prefer_scalars(Builder *builder, Op *op)
+{
+    const bool is_access = op_has(op, READS_MEMORY | WRITES_MEMORY);
+    if (!is_access && !op_has(op, ELEMENTWISE))
+        return NULL;
+    bool has_block = is_access;
+    for (int i = is_access; i < op->operands.count; i++) {
+        Value *scalar = operand(op, i) ? uniform_source(operand(op, i)) : NULL;
+        if (scalar)
+            op->operands.items[i] = scalar;
+        has_block |= !scalar;
+    }
+    int64_t mask = 0;
+    if (is_access && operand(op, ACCESS_MASK) && is_integer_constant(operand(op, ACCESS_MASK), &mask) && mask)
+        op->operands.items[ACCESS_MASK] = NULL;
+    if (has_block || !is_block(result(op)))
+        return NULL;
+    Op *scalar = build_op(builder, op->kind, op->operands.items, op->operands.count);
+    scalar->as = op->as;
+    Value *value = op_add_result(builder->kernel, scalar, element_type(result(op)->type));
+    value->name = result(op)->name;
+    return build_broadcast(builder, value, result(op)->type.shape);
+}
+
+static void drop_unchanged_carried(Simplifier *simplifier, Op *op)
+{
+    for (int i = carried_count(op) - 1; i >= 0; i--) {
+        const Carried carried = carried_at(op, i);
+        if (carried.num_sources < 2)
+            continue;
+        Value *first = *carried.sources[0];
+        const Value *second = *carried.sources[1];
+        if (second != first && second != carried.targets[0])
+            continue;
+        for (int target = 0; target < carried.num_targets; target++)
+            replace(simplifier, carried.targets[target], first);
+        carried_remove(op, i);
+        simplifier->again = true;
+    }
+}
+
+/* Moves the arm that a constant condition chooses in front of the IF. */
+static bool inline_constant_branch(Simplifier *simplifier, Op *op)
+{
+    int64_t condition = 0;
+    if (op->kind != OP_IF || !is_integer_constant(operand(op, 0), &condition))
+        return false;
+    Region *arm = op->regions[!condition];
+    if (arm->last->kind != OP_YIELD)
+        return false;
+    for (int i = 0; i < op->results.count; i++)
+        replace(simplifier, op->results.items[i], operand(arm->last, i));
+    FOR_EACH_OP (inner, arm)
+        if (inner->kind != OP_YIELD)
+            region_insert(op->parent, op, inner);
+    return true;
+}
+
+/* Returns whether the op can go. New ops are before it. */
+static bool simplify_op(Simplifier *simplifier, Op *op)
+{
+    for (int i = 0; i < op->operands.count; i++)
+        op->operands.items[i] = resolve(simplifier, operand(op, i));
+    if (op->kind == OP_VIEW)
+        lend_name(result(op), operand(op, 0));
+    Builder builder = builder_before(simplifier->kernel, op);
+    Value *simpler = prefer_scalars(&builder, op);
+    if (!simpler)
+        simpler = fold_op(&builder, op);
+    if (!simpler)
+        simpler = find_equal(simplifier, op);
+    if (simpler)
+        replace(simplifier, result(op), simpler);
+    return simpler || inline_constant_branch(simplifier, op);
+}
+
+static void simplify_region(Simplifier *simplifier, Region *region)
+{
+    for (Op *op = region->first; op;) {
+        const Op *previous = op->previous;
+        if (simplify_op(simplifier, op)) {
+            op_remove(op);
+            op = previous ? previous->next : region->first;
+            continue;
+        }
+        for (int i = 0; i < 2 && op->regions[i]; i++)
+            simplify_region(simplifier, op->regions[i]);
+        drop_unchanged_carried(simplifier, op);
+        op = op->next;
+    }
+}
+
+void pass_simplify(Kernel *kernel)
+{
+    Simplifier simplifier = {.kernel = kernel};
+    do {
+        simplifier.again = false;
+        simplifier.known = (Map){0};
+        simplify_region(&simplifier, kernel->body);
+    } while (simplifier.again);
+}

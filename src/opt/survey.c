@@ -1,0 +1,220 @@
+#include "opt/survey.h"
+
+#include "ir/carried.h"
+#include "ir/view.h"
+
+enum { MAX_AFFINE_SIZE = 24 };
+
+/* Pointers that were made from integers. */
+static const Roots UNKNOWN_ROOT = UINT64_C(1) << 63;
+
+bool cannot_overflow(const Survey *survey, const Value *value)
+{
+    const ValueSurvey *known = surveyed(survey, value);
+    const ScalarInfo *info = &scalar_info[value->type.scalar];
+    if (!info->is_signed || info->bits < 32)
+        return false;
+    return known->magnitude < info->bits || (known->is_address && (!known->is_data || info->bits == 64));
+}
+
+static bool spread_forward(const Survey *survey, const Value *from, const Value *to)
+{
+    const ValueSurvey *source = surveyed(survey, from);
+    ValueSurvey *target = surveyed(survey, to);
+    const Roots roots = target->roots | (to->type.is_pointer ? source->roots : 0);
+    const bool changed = roots != target->roots || (source->is_data && !target->is_data);
+    target->roots = roots;
+    target->is_data |= source->is_data;
+    return changed;
+}
+
+static bool spread_backward(const Survey *survey, const Value *from, const Value *to)
+{
+    const ValueSurvey *user = surveyed(survey, from);
+    ValueSurvey *used = surveyed(survey, to);
+    const bool changed = user->is_address && !used->is_address && !type_is_float(to->type);
+    used->is_address |= changed;
+    if (from->op && !from->op->regions[0]) {
+        used->feeds_dot |= user->feeds_dot;
+        used->is_spread |= user->is_spread;
+    }
+    return changed;
+}
+
+/* Calls `spread` on each edge along which a value flows into one of the op's results or arguments. */
+static bool visit_edges(const Survey *survey, const Op *op, bool forward)
+{
+    bool changed = false;
+    if (op_has(op, ELEMENTWISE) || op->kind == OP_VIEW || (forward && !carried_count(op) && op->kind != OP_IF))
+        for (int i = 0; i < op->operands.count; i++)
+            for (int j = 0; operand(op, i) && j < op->results.count; j++)
+                changed |= forward ? spread_forward(survey, operand(op, i), op->results.items[j])
+                                   : spread_backward(survey, op->results.items[j], operand(op, i));
+    for (int index = 0; index < carried_count(op); index++) {
+        const Carried carried = carried_at(op, index);
+        for (int i = 0; i < carried.num_sources; i++)
+            for (int j = 0; j < carried.num_targets; j++)
+                changed |= forward ? spread_forward(survey, *carried.sources[i], carried.targets[j])
+                                   : spread_backward(survey, carried.targets[j], *carried.sources[i]);
+    }
+    return changed;
+}
+
+static void seed(const Survey *survey, Op *op)
+{
+    const bool is_access = op_has(op, READS_MEMORY | WRITES_MEMORY);
+    const bool is_counted = op->kind == OP_FOR || op->kind == OP_PIPELINE;
+    for (int i = 0; i < op->operands.count; i++) {
+        if (!operand(op, i))
+            continue;
+        ValueSurvey *used = surveyed(survey, operand(op, i));
+        PUSH(survey->kernel->arena, used->users, op);
+        used->is_address |= (is_access && i <= ACCESS_MASK) || (is_counted && i < LOOP_INITIAL);
+        used->feeds_dot |= op->kind == OP_DOT && i < 2;
+        used->is_spread |= op->kind == OP_VIEW && view_broadcasts(op);
+    }
+    for (int i = 0; i < op->results.count; i++)
+        surveyed(survey, op->results.items[i])->is_data =
+            is_access || op->kind == OP_FETCHED || op->kind == OP_ASSEMBLY;
+    if (op->kind == OP_CAST && result(op)->type.is_pointer && !operand(op, 0)->type.is_pointer)
+        surveyed(survey, result(op))->roots = UNKNOWN_ROOT;
+}
+
+static int bit_length(int64_t number)
+{
+    int length = 0;
+    for (uint64_t rest = number < 0 ? 0 - (uint64_t)number : (uint64_t)number; rest; rest >>= 1)
+        length++;
+    return length;
+}
+
+static int magnitude(const Survey *survey, const Op *op)
+{
+    const int left = operand(op, 0) ? surveyed(survey, operand(op, 0))->magnitude : 0;
+    const int right = operand(op, 1) ? surveyed(survey, operand(op, 1))->magnitude : 0;
+    int64_t number = 0;
+    switch (op->kind) {
+    case OP_CONSTANT:
+        return bit_length(op->as.integer);
+    case OP_ARANGE:
+        return value_bits(result(op));
+    case OP_VIEW:
+    case OP_DIVIDE:
+    case OP_SHIFT_RIGHT:
+        return scalar_info[result(op)->type.scalar].is_signed ? left : 64;
+    case OP_CAST:
+        return scalar_info[result(op)->type.scalar].is_signed && type_is_integer(operand(op, 0)->type) ? left : 64;
+    case OP_ADD:
+    case OP_SUBTRACT:
+        return scalar_info[result(op)->type.scalar].is_signed ? maximum(left, right) + 1 : 64;
+    case OP_MULTIPLY:
+        return scalar_info[result(op)->type.scalar].is_signed ? left + right : 64;
+    case OP_REMAINDER:
+        return minimum(left, right);
+    case OP_AND:
+        return is_integer_constant(operand(op, 1), &number) && number >= 0 ? right : 64;
+    default:
+        return 64;
+    }
+}
+
+static bool keeps_affine(const Survey *survey, const Op *op)
+{
+    const Value *value = result(op);
+    if (op->kind == OP_ADD_POINTER)
+        return !is_block(operand(op, 1)) || scalar_info[operand(op, 1)->type.scalar].is_signed;
+    if (op->kind == OP_CAST)
+        return type_is(operand(op, 0)->type, SCALAR_I32) && type_is(value->type, SCALAR_I64);
+    const bool is_scaling = op->kind == OP_MULTIPLY && !(is_block(operand(op, 0)) && is_block(operand(op, 1)));
+    return (op->kind == OP_ADD || op->kind == OP_SUBTRACT || is_scaling) && cannot_overflow(survey, value);
+}
+
+static void find_variation(const Survey *survey, const Op *op)
+{
+    ValueSurvey *known = surveyed(survey, result(op));
+    const uint32_t all = all_bits(result(op));
+    if (op->kind == OP_ARANGE) {
+        known->affine = all;
+    } else if (op->kind == OP_VIEW) {
+        const ValueSurvey *source = surveyed(survey, operand(op, 0));
+        known->varying = view_forward(op, source->varying);
+        known->affine = all & ~view_forward(op, ~source->affine);
+        known->affine_size = source->affine_size;
+    } else if (op_has(op, ELEMENTWISE) || op->kind == OP_LOAD) {
+        known->varying = 0;
+        known->affine = op->kind != OP_LOAD && keeps_affine(survey, op) ? all : 0;
+        for (int i = 0; i < op->operands.count; i++) {
+            if (!operand(op, i) || !is_block(operand(op, i)))
+                continue;
+            const ValueSurvey *source = surveyed(survey, operand(op, i));
+            known->varying |= source->varying;
+            known->affine &= source->affine;
+            known->affine_size += source->affine_size + 1;
+        }
+        if (known->affine_size > MAX_AFFINE_SIZE || !(known->affine & known->varying))
+            known->affine = 0, known->affine_size = 0;
+        known->affine |= all & ~known->varying;
+    }
+}
+
+static void assume_nothing(const Survey *survey, const ValueList *values)
+{
+    for (int i = 0; i < values->count; i++) {
+        const Value *value = values->items[i];
+        surveyed(survey, value)->varying = all_bits(value);
+        surveyed(survey, value)->magnitude = value->type.is_pointer ? 64 : scalar_info[value->type.scalar].bits;
+    }
+}
+
+/* A pointer made from an integer may point into any array whose address became one. */
+static Roots find_escaped(const Survey *survey)
+{
+    Roots escaped = 0;
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        const bool escapes = (op->kind == OP_CAST && !result(op)->type.is_pointer) || op->kind == OP_ASSEMBLY;
+        for (int j = 0; escapes && j < op->operands.count; j++)
+            escaped |= surveyed(survey, operand(op, j))->roots;
+    }
+    return escaped;
+}
+
+Survey survey_kernel(const Kernel *kernel)
+{
+    Survey survey = {kernel, region_ops(kernel->arena, kernel->body),
+                     NEW_ARRAY(kernel->arena, ValueSurvey, kernel->num_values), 0};
+    const ValueList *parameters = &kernel->body->arguments;
+    for (int i = 0, pointers = 0; i < parameters->count; i++)
+        if (parameters->items[i]->type.is_pointer)
+            surveyed(&survey, parameters->items[i])->roots = UINT64_C(1) << (pointers++ % 63);
+    for (int i = 0; i < survey.ops.count; i++)
+        seed(&survey, survey.ops.items[i]);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (int i = 0; i < survey.ops.count; i++)
+            changed |= visit_edges(&survey, survey.ops.items[i], true);
+        for (int i = survey.ops.count - 1; i >= 0; i--)
+            changed |= visit_edges(&survey, survey.ops.items[i], false);
+    }
+
+    survey.written = find_escaped(&survey) | UNKNOWN_ROOT;
+    for (int id = 0; id < kernel->num_values; id++)
+        if (survey.values[id].roots & UNKNOWN_ROOT)
+            survey.values[id].roots |= survey.written;
+    assume_nothing(&survey, parameters);
+    for (int i = 0; i < survey.ops.count; i++) {
+        const Op *op = survey.ops.items[i];
+        if (op_has(op, WRITES_MEMORY))
+            survey.written |= surveyed(&survey, operand(op, ACCESS_POINTER))->roots;
+        for (int j = 0; j < 2 && op->regions[j]; j++)
+            assume_nothing(&survey, &op->regions[j]->arguments);
+        assume_nothing(&survey, &op->results);
+        if (op->results.count != 1)
+            continue;
+        ValueSurvey *known = surveyed(&survey, result(op));
+        if (type_is_integer(result(op)->type))
+            known->magnitude = minimum(known->magnitude, magnitude(&survey, op));
+        find_variation(&survey, op);
+    }
+    return survey;
+}

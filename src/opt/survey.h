@@ -1,0 +1,40 @@
+/* survey.h: what is known of each value whatever the arguments are: its uses, its origin and how it varies. */
+#ifndef B2CU_OPT_SURVEY_H
+#define B2CU_OPT_SURVEY_H
+
+#include "ir/ir.h"
+
+/* A set of pointer parameters. Past 63 of them, some share a bit, which only makes answers more careful. */
+typedef uint64_t Roots;
+
+typedef struct ValueSurvey {
+    OpList users;
+    Roots roots;      /* of a pointer: the parameters that it may point into */
+    uint32_t varying; /* the index bits on which an element may depend */
+    uint32_t affine;  /* the index bits that each add one scalar to the element, wherever it is */
+    int affine_size;  /* how many ops that sum takes to spell */
+    int magnitude;    /* of an integer: its absolute value is below 2 to this power */
+    bool is_data;     /* depends on memory */
+    bool is_address;  /* goes into an address, a mask or a loop bound */
+    bool feeds_dot;   /* reaches a dot's left or right operand, elementwise */
+    bool is_spread;   /* reaches a broadcast, elementwise */
+} ValueSurvey;
+
+typedef struct Survey {
+    const Kernel *kernel;
+    OpList ops;          /* all of them, in order */
+    ValueSurvey *values; /* by id */
+    Roots written;       /* stored through, or turned into an integer */
+} Survey;
+
+Survey survey_kernel(const Kernel *kernel);
+
+static inline ValueSurvey *surveyed(const Survey *survey, const Value *value)
+{
+    return &survey->values[value->id];
+}
+
+/* Whether the integer sum, difference or product is known, or may be assumed, to fit its type. */
+bool cannot_overflow(const Survey *survey, const Value *value);
+
+#endif

@@ -1,0 +1,11 @@
+/* memory.h: the passes over thread code that place shared memory and barriers, from its EFFECT statements. */
+#ifndef B2CU_SCHEDULE_MEMORY_H
+#define B2CU_SCHEDULE_MEMORY_H
+
+#include "thread/statement.h"
+
+void place_shared_memory(ThreadKernel *kernel);
+/* After place_shared_memory, since buffers that share bytes need barriers between them. */
+void place_barriers(ThreadKernel *kernel, const Survey *survey);
+
+#endif

@@ -1,0 +1,191 @@
+/* pipeline.c: split a loop into a region that fetches tiles and one that uses them.
+ *
+ * The fetching region gets its own copy of whatever the addresses depend on, carried values included. A load stays
+ * where it is if running early could change what it reads.
+ */
+#include "schedule/pipeline.h"
+
+#include "ir/builder.h"
+#include "ir/carried.h"
+#include "ir/view.h"
+#include "opt/survey.h"
+
+enum { MIN_TILE_BYTES = 256 };
+
+typedef struct Splitter {
+    Kernel *kernel;
+    const Survey *survey;
+    Op *loop;
+    Roots written; /* in the loop */
+    bool *stays;   /* by value id: cannot be computed early */
+    bool *is_early;
+    ValueList pending;
+} Splitter;
+
+static bool find_writes(Splitter *splitter, const OpList *ops)
+{
+    for (int i = 0; i < ops->count; i++) {
+        const Op *op = ops->items[i];
+        if (op->kind == OP_BARRIER || op->kind == OP_PIPELINE || op->kind == OP_RETURN ||
+            (op->kind == OP_ASSEMBLY && op_has_effect(op)) || (op->kind == OP_LOAD && op_has_effect(op)) ||
+            (op->kind == OP_ATOMIC && op->as.atomic.acquires))
+            return false;
+        if (op_has(op, WRITES_MEMORY))
+            splitter->written |= surveyed(splitter->survey, operand(op, ACCESS_POINTER))->roots;
+    }
+    return true;
+}
+
+static bool can_run_early(const Splitter *splitter, const Op *op)
+{
+    for (int i = 0; i < op->operands.count; i++)
+        if (operand(op, i) && splitter->stays[operand(op, i)->id])
+            return false;
+    if (op->kind == OP_LOAD)
+        return !(surveyed(splitter->survey, operand(op, ACCESS_POINTER))->roots & splitter->written);
+    for (int i = 0; op->kind == OP_IF && i < 2; i++)
+        FOR_EACH_OP (inner, op->regions[i])
+            if (!can_run_early(splitter, inner))
+                return false;
+    return op_has(op, ELEMENTWISE) || op->kind == OP_VIEW || op->kind == OP_IF || op->kind == OP_YIELD ||
+           (op_has(op, PURE) && !op->operands.count);
+}
+
+static void find_what_stays(const Splitter *splitter)
+{
+    const Region *body = splitter->loop->regions[0];
+    for (bool changed = true; changed;) {
+        changed = false;
+        FOR_EACH_OP (op, body)
+            for (int i = 0; i < op->results.count; i++)
+                splitter->stays[op->results.items[i]->id] = !can_run_early(splitter, op);
+        for (int i = 0; i < body->last->operands.count; i++) {
+            bool *stays = &splitter->stays[body->arguments.items[i + 1]->id];
+            changed |= !*stays && splitter->stays[operand(body->last, i)->id];
+            *stays |= splitter->stays[operand(body->last, i)->id];
+        }
+    }
+}
+
+static int tile_bytes(const Value *value)
+{
+    return type_bytes(value->type) << value_bits(value);
+}
+
+static bool is_tile_load(const Splitter *splitter, const Op *op)
+{
+    if (op->kind != OP_LOAD || splitter->stays[result(op)->id])
+        return false;
+    const ValueSurvey *known = surveyed(splitter->survey, result(op));
+    int long_axes = 0;
+    for (int axis = 0; axis < result(op)->type.shape.rank; axis++)
+        long_axes += result(op)->type.shape.bits[axis] > 0;
+    return known->feeds_dot && !known->is_address && long_axes > 1 && known->varying == all_bits(result(op)) &&
+           tile_bytes(result(op)) >= MIN_TILE_BYTES;
+}
+
+static void need_operands_early(Splitter *splitter, const Op *op)
+{
+    for (int i = 0; i < op->operands.count; i++)
+        if (operand(op, i))
+            PUSH(splitter->kernel->arena, splitter->pending, operand(op, i));
+    for (int i = 0; i < 2 && op->regions[i]; i++)
+        FOR_EACH_OP (inner, op->regions[i])
+            need_operands_early(splitter, inner);
+}
+
+static void find_early_values(Splitter *splitter)
+{
+    const Region *body = splitter->loop->regions[0];
+    while (splitter->pending.count) {
+        const Value *value = splitter->pending.items[--splitter->pending.count];
+        if (splitter->is_early[value->id] || !region_defines(body, value))
+            continue;
+        splitter->is_early[value->id] = true;
+        if (value->op)
+            need_operands_early(splitter, value->op);
+        else if (value->index > 0)
+            PUSH(splitter->kernel->arena, splitter->pending, operand(body->last, value->index - 1));
+    }
+}
+
+static void build_fetch_region(const Splitter *splitter, const bool *is_tile)
+{
+    Kernel *kernel = splitter->kernel;
+    Op *loop = splitter->loop;
+    const Region *body = loop->regions[0];
+    Region *fetch = region_create(kernel, loop, 1);
+    Value **mapping = NEW_ARRAY(kernel->arena, Value *, kernel->num_values);
+    Op *yield = op_create(kernel, OP_YIELD);
+    for (int i = 0; i < body->arguments.count; i++) {
+        const Value *argument = body->arguments.items[i];
+        if (i > 0 && !splitter->is_early[argument->id])
+            continue;
+        const char *name = i > 0
+                               ? argument->name
+                               : string_format(kernel->arena, "%s_ahead", argument->name ? argument->name : "counter");
+        mapping[argument->id] = region_add_argument(kernel, fetch, argument->type, name);
+        if (i > 0) {
+            op_add_operand(kernel, loop, operand(loop, LOOP_INITIAL + i - 1));
+            op_add_operand(kernel, yield, operand(body->last, i - 1));
+        }
+    }
+    FOR_EACH_OP (op, body) {
+        bool is_needed = is_tile[op->id];
+        for (int i = 0; i < op->results.count; i++)
+            is_needed |= splitter->is_early[op->results.items[i]->id];
+        if (!is_needed)
+            continue;
+        Op *copy = op_clone(kernel, op, mapping);
+        region_insert(fetch, NULL, copy);
+        if (is_tile[op->id] && !splitter->is_early[result(op)->id]) {
+            copy->kind = OP_FETCH;
+            op->kind = OP_FETCHED;
+            op->operands.count = 0;
+            op->as.fetch = copy;
+            op->statement = (Span){0};
+        }
+    }
+    region_insert(fetch, NULL, op_clone(kernel, yield, mapping));
+}
+
+static void split_loop(Kernel *kernel, const Survey *survey, Op *loop, int budget)
+{
+    Arena *arena = kernel->arena;
+    Splitter splitter = {.kernel = kernel, .survey = survey, .loop = loop};
+    const OpList ops = region_ops(arena, loop->regions[0]);
+    bool has_dot = false;
+    for (int i = 0; i < ops.count; i++)
+        has_dot |= ops.items[i]->kind == OP_DOT;
+    if (!has_dot || !find_writes(&splitter, &ops))
+        return;
+    splitter.stays = NEW_ARRAY(arena, bool, kernel->num_values);
+    splitter.is_early = NEW_ARRAY(arena, bool, kernel->num_values);
+    find_what_stays(&splitter);
+
+    bool *is_tile = NEW_ARRAY(arena, bool, kernel->num_ops);
+    int64_t stage_bytes = 0;
+    FOR_EACH_OP (op, loop->regions[0]) {
+        is_tile[op->id] = is_tile_load(&splitter, op);
+        if (is_tile[op->id]) {
+            stage_bytes += tile_bytes(result(op));
+            need_operands_early(&splitter, op);
+        }
+    }
+    const int wanted = loop->as.loop.num_stages ? loop->as.loop.num_stages : kernel->num_stages;
+    const int stages = stage_bytes ? minimum(wanted, (int)(budget / stage_bytes)) : 0;
+    if (stages < 2)
+        return;
+    find_early_values(&splitter);
+    build_fetch_region(&splitter, is_tile);
+    loop->kind = OP_PIPELINE;
+    loop->as.loop.num_stages = stages;
+}
+
+void pass_pipeline(Kernel *kernel, int budget)
+{
+    const Survey survey = survey_kernel(kernel);
+    for (int i = survey.ops.count - 1; i >= 0; i--)
+        if (survey.ops.items[i]->kind == OP_FOR)
+            split_loop(kernel, &survey, survey.ops.items[i], budget);
+}

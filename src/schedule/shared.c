@@ -1,0 +1,79 @@
+/* shared.c: give each buffer its bytes. Buffers whose live ranges do not meet may share them. */
+#include "base/bits.h"
+#include "schedule/memory.h"
+
+/* Sharing costs a barrier, so small buffers keep their bytes to the end, until together they fill PRIVATE_BYTES. */
+enum { SMALL_BYTES = 512, PRIVATE_BYTES = 2048, VECTOR_ALIGNMENT = 16, BANK_ALIGNMENT = 128 };
+
+/* The loops around a statement, innermost first. */
+typedef struct Nest {
+    const Statement *loop;
+    const struct Nest *outer;
+} Nest;
+
+static int last_position(const Statement *statement)
+{
+    const Statement *last = statement->otherwise.last ? statement->otherwise.last : statement->body.last;
+    return last ? last_position(last) : statement->position;
+}
+
+static void find_live_ranges(const Body *body, const Nest *nest)
+{
+    FOR_EACH_STATEMENT (statement, body) {
+        const Nest inner = {statement, nest};
+        find_live_ranges(&statement->body, statement->kind == STATEMENT_LOOP ? &inner : nest);
+        find_live_ranges(&statement->otherwise, nest);
+        Buffer *buffer = statement->kind == STATEMENT_EFFECT ? statement->effect->buffer : NULL;
+        if (!buffer)
+            continue;
+        if (!buffer->first)
+            buffer->first = statement->position;
+        buffer->last = maximum(buffer->last, statement->position);
+        for (const Nest *around = nest; around && around->loop->position > buffer->first; around = around->outer)
+            buffer->last = maximum(buffer->last, last_position(around->loop));
+    }
+}
+
+static int lowest_free_offset(const ThreadKernel *kernel, int index)
+{
+    const Buffer *buffer = kernel->buffers.items[index];
+    const int alignment = buffer->bytes > SMALL_BYTES ? BANK_ALIGNMENT : VECTOR_ALIGNMENT;
+    int offset = 0;
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (int i = 0; i < index; i++) {
+            const Buffer *other = kernel->buffers.items[i];
+            const int begin = (int)other->offset->integer, end = begin + other->bytes;
+            if (other->first <= buffer->last && buffer->first <= other->last && begin < offset + buffer->bytes &&
+                offset < end) {
+                offset = (end + alignment - 1) / alignment * alignment;
+                moved = true;
+            }
+        }
+    }
+    return offset;
+}
+
+void place_shared_memory(ThreadKernel *kernel)
+{
+    const int end = number_statements(&kernel->body, 1);
+    find_live_ranges(&kernel->body, NULL);
+    Buffer **buffers = kernel->buffers.items;
+    int private_bytes = 0;
+    for (int i = 0; i < kernel->buffers.count; i++) {
+        Buffer *buffer = buffers[i];
+        if (buffer->bytes <= SMALL_BYTES && private_bytes < PRIVATE_BYTES) {
+            private_bytes += maximum(buffer->bytes, VECTOR_ALIGNMENT);
+            buffer->last = end;
+        }
+        /* The largest go first, which packs well. */
+        int at = i;
+        for (; at > 0 && buffers[at - 1]->bytes < buffer->bytes; at--)
+            buffers[at] = buffers[at - 1];
+        buffers[at] = buffer;
+    }
+    for (int i = 0; i < kernel->buffers.count; i++) {
+        buffers[i]->offset->integer = lowest_free_offset(kernel, i);
+        kernel->shared_bytes = maximum(kernel->shared_bytes, (int)buffers[i]->offset->integer + buffers[i]->bytes);
+    }
+}

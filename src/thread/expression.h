@@ -1,0 +1,81 @@
+/* expression.h: the C expressions of thread code. They are never changed once made, so they may be shared. */
+#ifndef B2CU_THREAD_EXPRESSION_H
+#define B2CU_THREAD_EXPRESSION_H
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+typedef struct Variable {
+    const char *wanted; /* its name if that is free; for one of ours, alternatives follow after `|` */
+    const char *name;
+    const char *type; /* "float", "const __half *" */
+    int length;       /* of an array; 0 for a scalar */
+    int range_bits;   /* of a counter: it is below 2 to this power */
+    bool is_from_source;
+    bool is_aligned; /* to 16 bytes, for vector moves */
+    bool is_rolled;  /* a counter whose loop is not unrolled, so it must not index registers */
+    bool is_pinned;  /* shares its storage with no other */
+
+    /* Kept by the passes of this folder. */
+    struct Variable *merged; /* into this one */
+    struct Statement *declaration;
+    int last_mention, num_reads;
+    bool is_reassigned;
+} Variable;
+
+typedef enum ExpressionKind {
+    EXPRESSION_INTEGER,
+    EXPRESSION_LITERAL, /* text */
+    EXPRESSION_VARIABLE,
+    EXPRESSION_UNARY,  /* text is the operator */
+    EXPRESSION_BINARY, /* likewise */
+    EXPRESSION_SELECT,
+    EXPRESSION_CAST, /* text is the type */
+    EXPRESSION_INDEX,
+    EXPRESSION_CALL,     /* text is the function. It may write to the arrays and addresses that it is given */
+    EXPRESSION_ASSEMBLY, /* text runs up to the first colon. The operands are calls whose text is the constraint,
+                            and `integer` of them are outputs */
+} ExpressionKind;
+
+typedef struct Expression {
+    ExpressionKind kind;
+    const char *text;
+    int64_t integer;
+    Variable *variable;
+    int count;
+    struct Expression *operands[];
+} Expression;
+
+Variable *variable_create(Arena *arena, const char *type, const char *wanted, int length);
+/* Follows merges. */
+Variable *variable_now(Variable *variable);
+
+Expression *make_node(Arena *arena, ExpressionKind kind, const char *text, Expression *const *operands, int count);
+Expression *make_integer(Arena *arena, int64_t number);
+Expression *make_literal(Arena *arena, const char *text);
+/* A C string literal. */
+Expression *make_string(Arena *arena, const char *text);
+Expression *make_variable(Arena *arena, Variable *variable);
+Expression *make_unary(Arena *arena, const char *symbol, Expression *operand);
+Expression *make_binary(Arena *arena, Expression *left, const char *symbol, Expression *right);
+Expression *make_select(Arena *arena, Expression *condition, Expression *if_true, Expression *if_false);
+Expression *make_cast(Arena *arena, const char *type, Expression *operand);
+Expression *make_index(Arena *arena, Expression *array, Expression *index);
+#define MAKE_CALL(arena, function, ...)                                                                                \
+    make_node((arena), EXPRESSION_CALL, (function), (Expression *[]){__VA_ARGS__},                                     \
+              COUNT_OF(((Expression *[]){__VA_ARGS__})))
+
+/* These take NULL as zero, or as true, and leave out what a person would. Sums must not overflow in any order. */
+Expression *make_sum(Arena *arena, Expression *left, Expression *right);
+Expression *make_scaled(Arena *arena, Expression *term, int64_t factor);
+Expression *make_and(Arena *arena, Expression *left, Expression *right);
+/* `p + i` gives `p[i]`, and `p[i]` gives `&p[i]`. */
+Expression *make_dereference(Arena *arena, Expression *pointer);
+Expression *make_address(Arena *arena, Expression *place);
+
+bool is_binary(const Expression *expression, const char *symbol);
+bool expression_equal(const Expression *left, const Expression *right);
+bool expression_mentions(const Expression *expression, const Variable *variable);
+
+#endif

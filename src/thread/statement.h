@@ -1,0 +1,104 @@
+/* statement.h: thread code, which is what one CUDA thread runs, as a small tree of C statements. */
+#ifndef B2CU_THREAD_STATEMENT_H
+#define B2CU_THREAD_STATEMENT_H
+
+#include "layout/layout.h"
+#include "opt/survey.h"
+#include "thread/expression.h"
+
+/* A piece of shared memory. schedule/shared.c places it. */
+typedef struct Buffer {
+    int bytes;
+    Expression *offset; /* an integer, in the pointer's declaration */
+    bool is_ring;       /* its loop orders its stages itself */
+    int first, last;    /* its live range, in statement positions */
+} Buffer;
+
+/* What the statements after an EFFECT do to memory that other threads may touch. */
+typedef struct Effect {
+    Buffer *buffer; /* shared memory; or else */
+    Roots roots;    /* global memory */
+    bool writes;
+    bool releases;        /* comes after every earlier access to global memory */
+    bool acquires;        /* comes before every later one */
+    const Value *address; /* with `layout`: equal in two effects if each thread meets only its own elements */
+    const Layout *layout;
+    bool is_by_first_thread;
+    int commutes; /* atomics of one nonzero class need no order among them */
+} Effect;
+
+typedef struct Body {
+    struct Statement *first, *last;
+} Body;
+
+typedef enum StatementKind {
+    STATEMENT_GROUP,   /* a place to add to later; flatten_groups removes them */
+    STATEMENT_SOURCE,  /* quotes `source` */
+    STATEMENT_COMMENT, /* prints `comment` */
+    STATEMENT_EFFECT,
+    STATEMENT_BARRIER,
+    STATEMENT_DECLARE, /* variable, value?; an array with a value starts as zeros */
+    STATEMENT_ASSIGN,  /* target, value; both may be whole arrays */
+    STATEMENT_EVALUATE,
+    STATEMENT_IF,   /* value, body, otherwise */
+    STATEMENT_LOOP, /* for (variable = start; value; step) body; any of the four may be missing */
+    STATEMENT_BREAK,
+    STATEMENT_RETURN,
+} StatementKind;
+
+typedef struct Statement {
+    StatementKind kind;
+    Variable *variable;
+    Expression *target, *value, *start, *step;
+    Body body, otherwise;
+    bool is_unrolled;
+    Expression *unroll_count; /* NULL: wholly */
+    const Region *region;     /* that a loop repeats, if it is one of the source's */
+    Span source;
+    const char *comment;
+    Effect *effect;
+    int position; /* in the order of the text */
+    Body *parent;
+    struct Statement *next;
+} Statement;
+
+/* Where element `i` of thread `t` lies, for a comment. */
+typedef struct LayoutNote {
+    Shape shape;
+    Layout layout;
+    Variable *example;
+    Expression *coordinates[MAX_RANK];
+} LayoutNote;
+
+typedef struct ThreadKernel {
+    Arena *arena;
+    VECTOR(Variable *) parameters;
+    Variable *thread;
+    Variable *aligned; /* the template parameter, or NULL */
+    Body body;
+    VECTOR(Buffer *) buffers;
+    VECTOR(LayoutNote) notes;
+    int num_threads, shared_bytes;
+    bool has_assembly;
+} ThreadKernel;
+
+#define FOR_EACH_STATEMENT(statement, body)                                                                            \
+    for (Statement *statement = (body)->first; statement; (statement) = (statement)->next)
+
+Statement *append_statement(Arena *arena, Body *body, Statement statement);
+/* Puts `statement` in front of `next`, which moves to the node that this returns. */
+Statement *insert_statement(Arena *arena, Statement *next, Statement statement);
+/* Splices in the contents of each GROUP. An emptied GROUP is how passes delete a statement. */
+void flatten_groups(Body *body);
+/* Whether nothing in it is printed but comments. */
+bool body_is_idle(const Body *body);
+/* Sets each statement's position and parent. Returns the position after the last. */
+int number_statements(Body *body, int position);
+
+typedef void ExpressionVisitor(void *context, Expression *expression);
+/* Visits every node of the statement's own expressions; not those of its bodies. */
+void visit_expressions(Statement *statement, ExpressionVisitor *visit, void *context);
+/* The variable that an assignment to `target` changes, or NULL for memory. */
+Variable *assigned_variable(const Expression *target);
+
+#endif

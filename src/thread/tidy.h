@@ -1,0 +1,17 @@
+/* tidy.h: the passes that turn lowered code, with a variable for every value, into what a person would write. */
+#ifndef B2CU_THREAD_TIDY_H
+#define B2CU_THREAD_TIDY_H
+
+#include "base/map.h"
+#include "thread/statement.h"
+
+void remove_unused_variables(ThreadKernel *kernel);
+void coalesce_variables(ThreadKernel *kernel);
+void polish_statements(ThreadKernel *kernel);
+/* `reserved` holds the names of helpers, as keys with non-NULL values. */
+void name_variables(ThreadKernel *kernel, const Map *reserved);
+
+/* An identifier like `wanted` that means nothing to C++, CUDA or their headers, and is not in `reserved`. */
+const char *safe_name(Arena *arena, const char *wanted, const Map *reserved);
+
+#endif
