@@ -29,6 +29,20 @@ template <typename T> static __device__ __forceinline__ T wrapping_shift_left(T 
     return sizeof(T) == 8 ? (T)((uint64_t)a << (uint64_t)b) : (T)((uint32_t)a << (uint32_t)b);
 }
 
+// modelled helper: integer_divide
+// a / b, rounded toward zero. As in Triton, a zero divisor gives some value and is no fault.
+template <typename T> static __device__ __forceinline__ T integer_divide(T a, T b)
+{
+    return a / b;
+}
+
+// modelled helper: integer_remainder
+// a % b, which has the sign of a. As in Triton, a zero divisor gives some value and is no fault.
+template <typename T> static __device__ __forceinline__ T integer_remainder(T a, T b)
+{
+    return a % b;
+}
+
 // helper: bit_cast
 // The same bits as another type. It costs no instruction.
 template <typename To, typename From> static __device__ __forceinline__ To bit_cast(From from)

@@ -119,6 +119,17 @@ B2CU_ACCESS(store_evict_first, store_global)
 B2CU_ACCESS(store_evict_last, store_global)
 #undef B2CU_ACCESS
 
+// A CPU traps on a zero divisor and on MIN / -1, which lanes that are masked off may well compute.
+template <typename T> static T integer_divide(T a, T b)
+{
+    return b == 0 ? T(-1) : T(-1) < T(0) && b == T(-1) ? T(0 - (uint64_t)a) : T(a / b);
+}
+
+template <typename T> static T integer_remainder(T a, T b)
+{
+    return b == 0 ? a : T(-1) < T(0) && b == T(-1) ? T(0) : T(a % b);
+}
+
 template <int PENDING> static void async_wait()
 {
     static_assert(PENDING >= 0, "a count of groups");
