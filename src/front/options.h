@@ -3,6 +3,9 @@
 #define B2CU_FRONT_OPTIONS_H
 
 #include "base/text.h"
+#include "ir/type.h"
+
+enum { DEFAULT_WARPS = 4, MAX_WARPS = 32, DEFAULT_STAGES = 3, MAX_STAGES = 64 };
 
 /* Zero, NULL or empty: not given. */
 typedef struct InstanceOptions {
@@ -18,5 +21,9 @@ typedef struct InstanceOptions {
  * took; 0 if this is no instance option; or -1, with *problem set, if it is one and is wrongly used. */
 int read_instance_option(Arena *arena, InstanceOptions *options, const char *const *words, int count,
                          const char **problem);
+
+/* What follows `-T NAME=`. */
+bool parse_parameter_type(Arena *arena, const char *text, Type *type, bool *is_multiple_of_16);
+bool is_c_identifier(const char *text);
 
 #endif

@@ -1,0 +1,237 @@
+/* call.c: defining functions and calling them. A jit function is inlined at each call. */
+#include <string.h>
+
+#include "front/builtins/builtins.h"
+#include "front/evaluate.h"
+#include "front/format.h"
+#include "front/module.h"
+#include "front/tensor.h"
+
+static Object *new_function(Front *front, Function function)
+{
+    function.site = front->frame->scope;
+    function.defaults = NEW_ARRAY(front->arena, Object *, function.formals->count);
+    for (int i = 0; i < function.formals->count; i++)
+        if (function.formals->items[i].default_value)
+            function.defaults[i] = evaluate_or_unknown(front, function.formals->items[i].default_value);
+    Function *copy = arena_copy(front->arena, &function, sizeof function);
+    return new_object(front, (Object){.kind = OBJECT_FUNCTION, .function = copy});
+}
+
+const Expression *decorator_callee(const Expression *decorator)
+{
+    return decorator->kind == EXPRESSION_CALL ? decorator->value : decorator;
+}
+
+Object *define_function(Front *front, const Statement *definition)
+{
+    Function function = {.name = definition->name, .definition = definition, .formals = &definition->formals};
+    const Expression *foreign = NULL;
+    for (int i = 0; i < definition->decorators.count; i++) {
+        const Expression *decorator = definition->decorators.items[i];
+        const Object *callee = evaluate_or_unknown(front, decorator_callee(decorator));
+        function.is_jit |= is_builtin(callee, "triton.jit");
+        if (!is_transparent_decorator(callee))
+            foreign = decorator;
+    }
+    if (function.is_jit || !foreign)
+        return new_function(front, function);
+    locate(front, foreign->span);
+    fail(front, "what this decorator makes of '%s' is not known", definition->name);
+}
+
+Object *define_lambda(Front *front, const Expression *lambda)
+{
+    if (front->frame->is_jit)
+        fail(front, "a kernel cannot use 'lambda'\ndefine a @triton.jit function and pass that");
+    return new_function(front, (Function){.name = "lambda", .lambda = lambda, .formals = &lambda->formals});
+}
+
+bool is_constexpr_annotation(Front *front, Scope *scope, const Expression *annotation)
+{
+    if (!annotation)
+        return false;
+    /* Triton goes by the text, which also covers strings and Optional[tl.constexpr]. */
+    if (strstr(span_text(front->arena, annotation->span), "constexpr"))
+        return true;
+    return annotation->kind == EXPRESSION_NAME && is_builtin(evaluate_in(front, scope, annotation), "tl.constexpr");
+}
+
+Scope *new_call_scope(Front *front, const Function *function)
+{
+    Module *module = function->site->module;
+    while (module->class_definition)
+        module = module->parent;
+    return new_scope(front, function->site, module);
+}
+
+static int find_formal(const FormalList *formals, FormalKind kind)
+{
+    for (int i = 0; i < formals->count; i++)
+        if (formals->items[i].kind == kind)
+            return i;
+    return -1;
+}
+
+static void bind_positional(Front *front, const Function *function, ObjectList arguments, Object **bound)
+{
+    const FormalList *formals = function->formals;
+    int count = 0;
+    while (count < formals->count && formals->items[count].kind <= FORMAL_POSITIONAL_ONLY)
+        count++;
+    const int star = find_formal(formals, FORMAL_STAR);
+    if (star >= 0)
+        bound[star] = new_container(front, OBJECT_TUPLE);
+    else if (arguments.count > count)
+        fail(front, "'%s' takes %d arguments, but it is given %d", function->name, count, arguments.count);
+    for (int i = 0; i < arguments.count; i++) {
+        if (i < count)
+            bound[i] = arguments.items[i];
+        else
+            append_item(front, bound[star], arguments.items[i]);
+    }
+}
+
+static void bind_keywords(Front *front, const Function *function, const Map *keywords, Object **bound)
+{
+    const FormalList *formals = function->formals;
+    const int rest = find_formal(formals, FORMAL_DOUBLE_STAR);
+    if (rest >= 0)
+        bound[rest] = new_container(front, OBJECT_DICT);
+    for (int i = 0; i < keywords->entries.count; i++) {
+        const MapEntry keyword = keywords->entries.items[i];
+        int at = 0;
+        while (at < formals->count &&
+               (formals->items[at].kind >= FORMAL_STAR || !string_equal(formals->items[at].name, keyword.key)))
+            at++;
+        if (at == formals->count && rest < 0)
+            fail(front, "'%s' has no parameter '%s'", function->name, keyword.key);
+        if (at == formals->count)
+            dict_put(front, bound[rest], string_object(front, keyword.key), keyword.value);
+        else if (bound[at])
+            fail(front, "'%s' is given '%s' twice", function->name, keyword.key);
+        else
+            bound[at] = keyword.value;
+    }
+}
+
+static Object **bind_arguments(Front *front, const Function *function, const Arguments *arguments)
+{
+    const FormalList *formals = function->formals;
+    Object **bound = NEW_ARRAY(front->arena, Object *, formals->count);
+    bind_positional(front, function, arguments->positional, bound);
+    bind_keywords(front, function, &arguments->keywords, bound);
+    for (int i = 0; i < formals->count; i++) {
+        bound[i] = bound[i] ? bound[i] : function->defaults[i];
+        if (!bound[i])
+            fail(front, "'%s' needs an argument for '%s'", function->name, formals->items[i].name);
+        if (!function->is_jit && front->frame->is_jit && has_tensor(front, bound[i]))
+            fail(front, "'%s' is not a jit function, so it takes only constants\ndecorate it with @triton.jit",
+                 function->name);
+    }
+    return bound;
+}
+
+static Object *call_function(Front *front, const Function *function, const Arguments *arguments)
+{
+    if (function->is_jit && !front->frame->is_jit)
+        fail(front, "the jit function '%s' can be called only from a kernel", function->name);
+    Object **bound = bind_arguments(front, function, arguments);
+    const Builder outer = front->builder;
+    Frame *caller = push_frame(front, new_call_scope(front, function), function);
+    Frame *frame = front->frame;
+    frame->is_jit = function->is_jit;
+    frame->is_standard = function->site->module->is_standard;
+    frame->num_tries = caller->num_tries;
+    for (int i = 0; i < function->formals->count; i++) {
+        bind_name(front, function->formals->items[i].name, bound[i]);
+        if (!frame->is_standard)
+            name_values(front, bound[i], function->formals->items[i].name);
+    }
+    if (function->lambda)
+        frame->result = evaluate(front, function->lambda->value);
+    else
+        execute_block(front, function->definition->body);
+    if (frame->has_returned && frame->result->kind != OBJECT_NONE)
+        fail_at(front, function->definition->name_span,
+                "'%s' returns a value on some paths but not on others\nend it with a return", function->name);
+    front->frame = caller;
+    front->builder.span = outer.span;
+    front->builder.statement = outer.statement;
+    return frame->result ? frame->result : none_object(front);
+}
+
+Object *call_object(Front *front, Object *callee, const Arguments *arguments)
+{
+    switch (callee->kind) {
+    case OBJECT_FUNCTION:
+        return call_function(front, callee->function, arguments);
+    case OBJECT_BUILTIN:
+        return call_builtin(front, callee, arguments);
+    case OBJECT_RECORD:
+        return call_record(front, callee, arguments);
+    case OBJECT_UNKNOWN:
+        return callee;
+    case OBJECT_MODULE:
+        if (callee->module->class_definition)
+            return call_class(front, callee->module, arguments);
+        break;
+    default:
+        break;
+    }
+    fail(front, "%s cannot be called", describe(front, callee));
+}
+
+Object *call_with(Front *front, Object *callee, Object **arguments, int count)
+{
+    descend(front);
+    Object *object = call_object(front, callee, &(Arguments){.positional = {arguments, count, count}});
+    ascend(front);
+    return object;
+}
+
+static void add_keyword(Front *front, Arguments *arguments, const char *name, Object *object)
+{
+    if (map_get(&arguments->keywords, name))
+        fail(front, "the argument '%s' is given twice", name);
+    map_put(front->arena, &arguments->keywords, name, object);
+}
+
+static void add_argument(Front *front, Arguments *arguments, const Expression *item)
+{
+    if (item->kind == EXPRESSION_STARRED) {
+        const ObjectList items = items_of(front, evaluate(front, item->value));
+        take_steps(front, items.count);
+        for (int i = 0; i < items.count; i++)
+            PUSH(front->arena, arguments->positional, items.items[i]);
+        return;
+    }
+    if (item->kind == EXPRESSION_DOUBLE_STARRED) {
+        Object *dict = known(front, evaluate(front, item->value));
+        if (dict->kind != OBJECT_DICT)
+            fail(front, "'**' needs a dict, but this is %s", describe(front, dict));
+        for (int i = 0; i < dict->items.count; i += 2)
+            add_keyword(front, arguments, expect_string(front, dict->items.items[i], "a keyword"),
+                        dict->items.items[i + 1]);
+        return;
+    }
+    /* Host code often passes what is not known to a function that has no need of it. */
+    const Expression *value = item->kind == EXPRESSION_KEYWORD ? item->value : item;
+    Object *object = front->frame->is_jit ? evaluate(front, value) : evaluate_or_unknown(front, value);
+    if (item->kind == EXPRESSION_KEYWORD)
+        add_keyword(front, arguments, item->name, object);
+    else
+        PUSH(front->arena, arguments->positional, object);
+}
+
+Object *evaluate_call(Front *front, const Expression *call)
+{
+    Object *callee = evaluate(front, call->value);
+    if (callee->kind == OBJECT_UNKNOWN)
+        return callee;
+    Arguments arguments = {0};
+    for (int i = 0; i < call->items.count; i++)
+        add_argument(front, &arguments, call->items.items[i]);
+    Object *object = call_object(front, callee, &arguments);
+    return front->frame->is_jit ? known(front, object) : object;
+}

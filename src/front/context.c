@@ -1,0 +1,234 @@
+/* context.c: failures, their report, and the limits on evaluation. */
+#include "front/context.h"
+
+#include <string.h>
+
+enum {
+    MAX_DEPTH = 1500,
+    MAX_STEPS = 20 * 1000 * 1000,
+    MAX_OPS = 200 * 1000,
+    MAX_MEMORY_BYTES = 512 * 1024 * 1024,
+    MAX_CALLS_SHOWN = 12,
+    MAX_CAUSES_SHOWN = 6,
+};
+
+static Failure *failure_from_list(Front *front, FailureKind kind, const char *format, va_list arguments)
+{
+    Text text = {.arena = front->arena};
+    text_format_list(&text, format, arguments);
+    Failure *failure = NEW(front->arena, Failure);
+    *failure = (Failure){kind, front->builder.span, text_string(&text), front->frame, NULL};
+    return failure;
+}
+
+const Failure *new_failure(Front *front, FailureKind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const Failure *failure = failure_from_list(front, kind, format, arguments);
+    va_end(arguments);
+    return failure;
+}
+
+void fail(Front *front, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const Failure *failure = failure_from_list(front, FAILURE_ERROR, format, arguments);
+    va_end(arguments);
+    raise_failure(front, failure);
+}
+
+void fail_as(Front *front, FailureKind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const Failure *failure = failure_from_list(front, kind, format, arguments);
+    va_end(arguments);
+    raise_failure(front, failure);
+}
+
+void fail_at(Front *front, Span span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Failure *failure = failure_from_list(front, FAILURE_ERROR, format, arguments);
+    va_end(arguments);
+    failure->span = span;
+    raise_failure(front, failure);
+}
+
+void raise_failure(Front *front, const Failure *failure)
+{
+    front->failure = failure;
+    longjmp(*front->escape, 1);
+}
+
+const Failure *syntax_failure(Front *front, const SyntaxError *problem)
+{
+    const Failure failure = {.kind = FAILURE_SYNTAX, .span = problem->span, .message = problem->message};
+    return problem->note ? with_note(front, &failure, problem->note)
+                         : arena_copy(front->arena, &failure, sizeof failure);
+}
+
+const Failure *with_cause(Front *front, const Failure *failure, const Failure *cause)
+{
+    Failure *copy = arena_copy(front->arena, failure, sizeof *failure);
+    copy->cause = cause;
+    return copy;
+}
+
+const Failure *with_note(Front *front, const Failure *failure, const char *note)
+{
+    Failure *copy = arena_copy(front->arena, failure, sizeof *failure);
+    copy->message = string_format(front->arena, "%s\n%s", failure->message, note);
+    return copy;
+}
+
+const Failure *root_cause(const Failure *failure)
+{
+    while (failure->cause)
+        failure = failure->cause;
+    return failure;
+}
+
+typedef void Reporter(Diagnostics *diagnostics, Span span, const char *format, ...);
+
+static void report_lines(Front *front, Reporter *reporter, Span span, const char *message)
+{
+    char *line = string_copy(front->arena, message, strlen(message));
+    /* Messages quote strings of the source, whose control characters would act on the terminal. */
+    for (char *at = line; *at; at++)
+        if ((unsigned char)*at < ' ' && *at != '\n')
+            *at = '?';
+    for (bool is_first = true; line; is_first = false) {
+        char *end = strchr(line, '\n');
+        if (end)
+            *end++ = '\0';
+        if (is_first)
+            reporter(front->diagnostics, span, "%s", line);
+        else
+            diag_note(front->diagnostics, "%s", line);
+        line = end;
+    }
+}
+
+static void report_calls(Front *front, const Frame *frame)
+{
+    int count = 0;
+    for (; frame && frame->function && !frame->is_kernel; frame = frame->caller)
+        if (!frame->is_standard && count++ < MAX_CALLS_SHOWN)
+            diag_note_at(front->diagnostics, frame->call, "in '%s', called from here", frame->function->name);
+    if (count > MAX_CALLS_SHOWN)
+        diag_note(front->diagnostics, "and %d more calls", count - MAX_CALLS_SHOWN);
+}
+
+void report_failure(Front *front, const Failure *failure)
+{
+    report_lines(front, diag_error, failure->span, failure->message);
+    report_calls(front, failure->frame);
+    int count = 0;
+    for (const Failure *cause = failure->cause; cause; cause = cause->cause)
+        if (count++ < MAX_CAUSES_SHOWN || !cause->cause)
+            report_lines(front, diag_note_at, cause->span, cause->message);
+}
+
+void report_static_prints(Front *front)
+{
+    for (int i = 0; i < front->static_prints.count; i++)
+        report_lines(front, diag_note_at, front->static_prints.items[i]->span, front->static_prints.items[i]->message);
+    front->static_prints.count = 0;
+}
+
+void warn_once(Front *front, Span span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Failure *warning = failure_from_list(front, FAILURE_ERROR, format, arguments);
+    va_end(arguments);
+    const char *path = span.source ? span.source->path : "";
+    const char *key = string_format(front->arena, "%s:%d:%s", path, span.begin, warning->message);
+    if (map_get(&front->warnings, key))
+        return;
+    map_put(front->arena, &front->warnings, key, warning);
+    report_lines(front, diag_warning, span, warning->message);
+}
+
+const Failure *attempt_all(Front *front, Action *action, void *data)
+{
+    jmp_buf escape;
+    jmp_buf *const outer = front->escape;
+    Frame *const frame = front->frame;
+    const Builder builder = front->builder;
+    const int depth = front->depth;
+    front->escape = &escape;
+    if (setjmp(escape) == 0) {
+        action(front, data);
+        front->escape = outer;
+        return NULL;
+    }
+    front->escape = outer;
+    front->frame = frame;
+    front->builder = builder;
+    front->depth = depth;
+    return front->failure;
+}
+
+const Failure *attempt(Front *front, Action *action, void *data)
+{
+    const Failure *failure = attempt_all(front, action, data);
+    if (failure && failure->kind >= FAILURE_LIMIT)
+        raise_failure(front, failure);
+    return failure;
+}
+
+void take_steps(Front *front, int64_t count)
+{
+    front->steps += count < MAX_STEPS ? count : MAX_STEPS;
+    if (front->steps >= MAX_STEPS || front->arena->total > MAX_MEMORY_BYTES)
+        fail_as(front, FAILURE_LIMIT,
+                "evaluating this takes too long\nlook for a loop that never ends, or give the result with -D");
+    if (front->builder.kernel && front->builder.kernel->num_ops > MAX_OPS)
+        fail_as(front, FAILURE_LIMIT,
+                "the kernel grows past %d operations\nuse range rather than tl.static_range for long loops", MAX_OPS);
+}
+
+void descend(Front *front)
+{
+    take_steps(front, 1);
+    if (++front->depth > MAX_DEPTH)
+        fail_as(front, FAILURE_LIMIT,
+                "calls or values nest too deeply\nrecursion must end at a test of constexpr values");
+}
+
+void ascend(Front *front)
+{
+    front->depth--;
+}
+
+Frame *push_frame(Front *front, Scope *scope, const Function *function)
+{
+    Frame *caller = front->frame;
+    front->frame = NEW(front->arena, Frame);
+    *front->frame = (Frame){.caller = caller, .function = function, .call = front->builder.span, .scope = scope};
+    return caller;
+}
+
+Scope *new_scope(Front *front, Scope *parent, Module *module)
+{
+    Scope *scope = NEW(front->arena, Scope);
+    scope->parent = parent;
+    scope->module = module;
+    return scope;
+}
+
+void bind_name(Front *front, const char *name, Object *object)
+{
+    map_put(front->arena, &front->frame->scope->names, name, object);
+}
+
+void locate(Front *front, Span span)
+{
+    if (!front->frame->is_standard)
+        front->builder.span = span;
+}

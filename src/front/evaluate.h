@@ -1,0 +1,57 @@
+/* evaluate.h: the one evaluator. In a jit function it follows Triton and builds IR; elsewhere it follows Python. */
+#ifndef B2CU_FRONT_EVALUATE_H
+#define B2CU_FRONT_EVALUATE_H
+
+#include "front/context.h"
+
+typedef struct Arguments {
+    ObjectList positional;
+    Map keywords;
+} Arguments;
+
+/* expression.c */
+Object *evaluate(Front *front, const Expression *expression);
+/* Gives an unknown value where `evaluate` would fail. */
+Object *evaluate_or_unknown(Front *front, const Expression *expression);
+/* NULL if the name is not defined. */
+Object *find_name(Front *front, const char *name);
+
+/* attribute.c. find_attribute returns NULL if there is none. */
+Object *find_attribute(Front *front, Object *object, const char *name);
+Object *get_attribute(Front *front, Object *object, const char *name);
+Object *get_item(Front *front, Object *object, Object *index);
+void set_item(Front *front, Object *object, Object *index, Object *item);
+
+/* call.c */
+Object *evaluate_call(Front *front, const Expression *call);
+Object *call_object(Front *front, Object *callee, const Arguments *arguments);
+Object *call_with(Front *front, Object *callee, Object **arguments, int count);
+Object *define_function(Front *front, const Statement *definition);
+Object *define_lambda(Front *front, const Expression *lambda);
+/* What `@f` or `@f(...)` names. */
+const Expression *decorator_callee(const Expression *decorator);
+/* The scope for a call's local names. */
+Scope *new_call_scope(Front *front, const Function *function);
+bool is_constexpr_annotation(Front *front, Scope *scope, const Expression *annotation);
+
+/* statement.c */
+void execute_block(Front *front, StatementList statements);
+void execute_statement(Front *front, const Statement *statement);
+void assign(Front *front, const Expression *target, Object *object);
+StatementList statements_from(StatementList statements, int first);
+
+/* host_statement.c: runs Python code, and makes unknown whatever a statement that fails would have changed. */
+void execute_host_statement(Front *front, const Statement *statement);
+/* The names that the statement binds, and those of the lists and dicts that it changes. */
+void collect_changed_names(Arena *arena, const Statement *statement, StringList *names);
+
+/* branch.c. branch_on returns true if it has also run `rest`, the statements after the `if`. */
+bool branch_on(Front *front, Value *condition, const Statement *statement, StatementList rest);
+void execute_unless_returned(Front *front, StatementList statements);
+Object *choose_at_run_time(Front *front, Value *condition, const Expression *conditional);
+
+/* loop.c */
+void build_for_loop(Front *front, const Statement *statement, const Object *range);
+void build_while_loop(Front *front, const Statement *statement);
+
+#endif

@@ -1,0 +1,309 @@
+/* expression.c: evaluates each kind of expression. */
+#include <string.h>
+
+#include "front/builtins/builtins.h"
+#include "front/evaluate.h"
+#include "front/format.h"
+#include "front/module.h"
+#include "front/operators.h"
+#include "front/tensor.h"
+
+static Object *find_local(const Scope *scope, const char *name)
+{
+    Object *object = NULL;
+    for (; !object && scope && !scope->is_statement; scope = scope->parent)
+        object = map_get(&scope->names, name);
+    return object;
+}
+
+Object *find_name(Front *front, const char *name)
+{
+    const Scope *scope = front->frame->scope;
+    Object *object = find_local(scope, name);
+    for (Module *module = scope->module; !object && module; module = module->parent)
+        object = module_find(front, module, name);
+    return object ? object : find_predefined(front, name);
+}
+
+/* A kernel needs every value that it mentions. */
+static Object *needed(Front *front, Object *object, const char *name, bool can_define)
+{
+    if (object->kind != OBJECT_UNKNOWN || !front->frame->is_jit)
+        return object;
+    if (root_cause(object->failure)->kind == FAILURE_SYNTAX)
+        raise_failure(front, root_cause(object->failure));
+    const Failure *failure = new_failure(front, FAILURE_ERROR, "the value of '%s' is not known at translation", name);
+    if (can_define)
+        failure = with_note(front, failure, string_format(front->arena, "give it with -D %s=VALUE", name));
+    raise_failure(front, with_cause(front, failure, object->failure));
+}
+
+static Object *read_name(Front *front, const char *name)
+{
+    Object *object = find_name(front, name);
+    if (!object) {
+        const char *reason = map_get(&front->frame->ended, name);
+        if (reason)
+            fail(front, "'%s' is not defined here\n%s", name, reason);
+        fail(front, "'%s' is not defined\ndefine or import it, or give it with -D %s=VALUE", name, name);
+    }
+    /* A local is unknown if a branch or a loop left it without one type, and the failure says so. */
+    if (object->kind == OBJECT_UNKNOWN && front->frame->is_jit && map_get(&front->frame->scope->names, name))
+        raise_failure(front, with_cause(front, new_failure(front, FAILURE_ERROR, "%s", object->failure->message),
+                                        object->failure->cause));
+    return needed(front, object, name, true);
+}
+
+static Object *evaluate_attribute(Front *front, const Expression *expression)
+{
+    Object *object = evaluate(front, expression->value);
+    Object *attribute = get_attribute(front, object, expression->name);
+    return needed(front, attribute, expression->name, object->kind == OBJECT_MODULE);
+}
+
+static Object *evaluate_string(Front *front, const Expression *expression)
+{
+    if (expression->kind == EXPRESSION_STRING) {
+        if (strlen(expression->text) != (size_t)expression->length)
+            fail(front, "a string must not hold a null character");
+        return string_object(front, expression->text);
+    }
+    if (expression->kind == EXPRESSION_FIELD) {
+        Object *object = evaluate(front, expression->value);
+        if (has_tensor(front, object))
+            fail(front, "an f-string holds only constants\nto print a run-time value, pass it as another argument");
+        if (expression->conversion == 'r' || expression->conversion == 'a')
+            object = string_object(front, object_repr(front, object));
+        const char *format = expression->format ? evaluate(front, expression->format)->text : "";
+        return string_object(front, object_format(front, object, format));
+    }
+    Text text = {.arena = front->arena};
+    for (int i = 0; i < expression->items.count; i++)
+        text_append(&text, evaluate(front, expression->items.items[i])->text);
+    return string_object(front, text_string(&text));
+}
+
+static void add_element(Front *front, Object *container, const Expression *element)
+{
+    if (element->kind == EXPRESSION_PAIR) {
+        Object *key = evaluate(front, element->left);
+        dict_put(front, container, key, evaluate_or_unknown(front, element->right));
+    } else if (element->kind == EXPRESSION_DOUBLE_STARRED) {
+        Object *more = evaluate(front, element->value);
+        container->items = apply_binary(front, OPERATOR_BIT_OR, container, more)->items;
+    } else if (element->kind == EXPRESSION_STARRED) {
+        append_items(front, container, items_of(front, evaluate(front, element->value)));
+    } else {
+        append_item(front, container, evaluate(front, element));
+    }
+}
+
+static void run_clauses(Front *front, const Expression *comprehension, int index, Object *container)
+{
+    if (index == comprehension->clauses.count) {
+        add_element(front, container, comprehension->value);
+        return;
+    }
+    const Clause *clause = &comprehension->clauses.items[index];
+    const ObjectList items = items_of(front, evaluate(front, clause->iterable));
+    descend(front);
+    for (int i = 0; i < items.count; i++) {
+        assign(front, clause->target, items.items[i]);
+        bool is_kept = true;
+        for (int j = 0; is_kept && j < clause->conditions.count; j++)
+            is_kept = truth_of(front, evaluate(front, clause->conditions.items[j]));
+        if (is_kept)
+            run_clauses(front, comprehension, index + 1, container);
+    }
+    ascend(front);
+}
+
+static Object *evaluate_container(Front *front, const Expression *expression, ObjectKind kind)
+{
+    if (kind == OBJECT_DICT && front->frame->is_jit)
+        fail(front, "a kernel cannot build a dict\nuse a tuple");
+    Object *container = new_container(front, kind == OBJECT_LIST && front->frame->is_jit ? OBJECT_TUPLE : kind);
+    for (int i = 0; i < expression->items.count; i++)
+        add_element(front, container, expression->items.items[i]);
+    if (expression->clauses.count) {
+        Frame *frame = front->frame;
+        front->frame = arena_copy(front->arena, frame, sizeof *frame);
+        front->frame->scope = new_scope(front, frame->scope, frame->scope->module);
+        run_clauses(front, expression, 0, container);
+        front->frame = frame;
+    }
+    return container;
+}
+
+/* `and` or `or` once the left side is known to be a run-time value. */
+static Object *join_logically(Front *front, Operator operation, Object *left, Object *right)
+{
+    const bool is_and = operation == OPERATOR_AND;
+    if (left->kind == OBJECT_HOST) {
+        if (left->host.is_boolean && (right->kind == OBJECT_BOOLEAN || host_truth(front, right) == right))
+            return host_apply(front, is_and ? HOST_AND : HOST_OR, left, right, NULL);
+        return host_apply(front, HOST_SELECT, host_truth(front, left), is_and ? right : left, is_and ? left : right);
+    }
+    if (right->kind != OBJECT_TENSOR && truth_of(front, right) != is_and)
+        return right;
+    if (right->kind != OBJECT_TENSOR)
+        return left;
+    Value *first = to_boolean(front, left->value);
+    Value *second = to_boolean(front, right->value);
+    return tensor_object(front, combine_values(front, is_and ? OP_AND : OP_OR, first, second));
+}
+
+static bool is_run_time(const Object *object)
+{
+    return object->kind == OBJECT_TENSOR || object->kind == OBJECT_HOST;
+}
+
+static Object *evaluate_logical(Front *front, const Expression *expression)
+{
+    Object *left = evaluate(front, expression->left);
+    if (is_run_time(left))
+        return join_logically(front, expression->operation, left, evaluate(front, expression->right));
+    const bool decides = truth_of(front, left) == (expression->operation == OPERATOR_OR);
+    return decides ? left : evaluate(front, expression->right);
+}
+
+static Object *evaluate_comparison(Front *front, const Expression *expression)
+{
+    Object *left = evaluate(front, expression->items.items[0]), *all = NULL;
+    for (int i = 0; i < expression->operators.count; i++) {
+        Object *right = evaluate(front, expression->items.items[i + 1]);
+        Object *holds = apply_binary(front, expression->operators.items[i], left, right);
+        all = all && is_run_time(all) ? join_logically(front, OPERATOR_AND, all, holds) : holds;
+        if (!is_run_time(all) && !truth_of(front, all))
+            break;
+        left = right;
+    }
+    return all;
+}
+
+static Object *evaluate_conditional(Front *front, const Expression *expression)
+{
+    Object *condition = evaluate(front, expression->condition);
+    if (condition->kind == OBJECT_TENSOR)
+        return choose_at_run_time(front, to_condition(front, condition), expression);
+    if (condition->kind != OBJECT_HOST)
+        return evaluate(front, truth_of(front, condition) ? expression->left : expression->right);
+    Object *left = evaluate(front, expression->left);
+    Object *right = evaluate(front, expression->right);
+    return host_apply(front, HOST_SELECT, host_truth(front, condition), left, right);
+}
+
+static Object *evaluate_slice(Front *front, const Expression *expression)
+{
+    const Expression *parts[] = {expression->left, expression->right, expression->step};
+    Object *slice = new_container(front, OBJECT_SLICE);
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        append_item(front, slice, parts[i] ? evaluate(front, parts[i]) : none_object(front));
+    return slice;
+}
+
+static Object *evaluate_operation(Front *front, const Expression *expression)
+{
+    Object *first = evaluate(front, expression->kind == EXPRESSION_BINARY ? expression->left : expression->value);
+    switch (expression->kind) {
+    case EXPRESSION_BINARY:
+        return apply_binary(front, expression->operation, first, evaluate(front, expression->right));
+    case EXPRESSION_SUBSCRIPT:
+        return get_item(front, first, evaluate(front, expression->index));
+    case EXPRESSION_UNARY:
+        return apply_unary(front, expression->operation, first);
+    default:
+        if (front->frame->is_jit)
+            fail(front, "a kernel cannot use ':='\nassign in a statement of its own");
+        bind_name(front, expression->name, first);
+        return first;
+    }
+}
+
+static Object *evaluate_by_kind(Front *front, const Expression *expression)
+{
+    switch (expression->kind) {
+    case EXPRESSION_NAME:
+        return read_name(front, expression->name);
+    case EXPRESSION_NONE:
+        return none_object(front);
+    case EXPRESSION_ELLIPSIS:
+        return symbol_object(front, "...");
+    case EXPRESSION_BOOLEAN:
+        return boolean_object(front, expression->integer);
+    case EXPRESSION_INTEGER:
+        if (expression->is_too_large)
+            fail(front, "this integer does not fit in 64 bits\nwrite it as a float");
+        return integer_object(front, expression->integer);
+    case EXPRESSION_FLOAT:
+        return real_object(front, expression->real);
+    case EXPRESSION_STRING:
+    case EXPRESSION_FSTRING:
+    case EXPRESSION_FIELD:
+        return evaluate_string(front, expression);
+    case EXPRESSION_TUPLE:
+        return evaluate_container(front, expression, OBJECT_TUPLE);
+    case EXPRESSION_LIST:
+    case EXPRESSION_LIST_COMPREHENSION:
+    case EXPRESSION_GENERATOR:
+        return evaluate_container(front, expression, OBJECT_LIST);
+    case EXPRESSION_SET:
+    case EXPRESSION_SET_COMPREHENSION:
+        return without_repeats(front, evaluate_container(front, expression, OBJECT_LIST));
+    case EXPRESSION_DICT:
+    case EXPRESSION_DICT_COMPREHENSION:
+        return evaluate_container(front, expression, OBJECT_DICT);
+    case EXPRESSION_UNARY:
+    case EXPRESSION_BINARY:
+    case EXPRESSION_SUBSCRIPT:
+    case EXPRESSION_NAMED:
+        return evaluate_operation(front, expression);
+    case EXPRESSION_LOGICAL:
+        return evaluate_logical(front, expression);
+    case EXPRESSION_COMPARISON:
+        return evaluate_comparison(front, expression);
+    case EXPRESSION_CONDITIONAL:
+        return evaluate_conditional(front, expression);
+    case EXPRESSION_ATTRIBUTE:
+        return evaluate_attribute(front, expression);
+    case EXPRESSION_SLICE:
+        return evaluate_slice(front, expression);
+    case EXPRESSION_CALL:
+        return evaluate_call(front, expression);
+    case EXPRESSION_LAMBDA:
+        return define_lambda(front, expression);
+    case EXPRESSION_OPAQUE:
+        fail(front, "%s is not supported", expression->name);
+    default:
+        fail(front, "this cannot stand by itself");
+    }
+}
+
+Object *evaluate(Front *front, const Expression *expression)
+{
+    const Span outer = front->builder.span;
+    locate(front, expression->span);
+    descend(front);
+    Object *object = evaluate_by_kind(front, expression);
+    ascend(front);
+    front->builder.span = outer;
+    return object;
+}
+
+typedef struct Evaluation {
+    const Expression *expression;
+    Object *object;
+} Evaluation;
+
+static void run_evaluation(Front *front, void *data)
+{
+    Evaluation *evaluation = data;
+    evaluation->object = evaluate(front, evaluation->expression);
+}
+
+Object *evaluate_or_unknown(Front *front, const Expression *expression)
+{
+    Evaluation evaluation = {expression, NULL};
+    const Failure *failure = attempt(front, run_evaluation, &evaluation);
+    return failure ? unknown_object(front, failure) : evaluation.object;
+}

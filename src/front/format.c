@@ -1,0 +1,237 @@
+/* format.c: objects and types as text. */
+#include "front/format.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "front/builtins/builtins.h"
+#include "front/module.h"
+
+static const struct {
+    const char *attribute, *printed;
+} scalar_names[NUM_SCALARS] = {
+    [SCALAR_I1] = {"int1", "int1"},         [SCALAR_I8] = {"int8", "int8"},
+    [SCALAR_I16] = {"int16", "int16"},      [SCALAR_I32] = {"int32", "int32"},
+    [SCALAR_I64] = {"int64", "int64"},      [SCALAR_U8] = {"uint8", "uint8"},
+    [SCALAR_U16] = {"uint16", "uint16"},    [SCALAR_U32] = {"uint32", "uint32"},
+    [SCALAR_U64] = {"uint64", "uint64"},    [SCALAR_FP8E4] = {"float8e4nv", "fp8e4nv"},
+    [SCALAR_FP8E5] = {"float8e5", "fp8e5"}, [SCALAR_FP16] = {"float16", "fp16"},
+    [SCALAR_BF16] = {"bfloat16", "bf16"},   [SCALAR_FP32] = {"float32", "fp32"},
+    [SCALAR_FP64] = {"float64", "fp64"},
+};
+
+const char *scalar_attribute_name(Scalar scalar)
+{
+    return scalar_names[scalar].attribute;
+}
+
+bool parse_type(const char *text, Type *type)
+{
+    static const struct {
+        const char *name;
+        Scalar scalar;
+    } synonyms[] = {{"u1", SCALAR_I1},    {"bool", SCALAR_I1},   {"int", SCALAR_I32},    {"float", SCALAR_FP32},
+                    {"f32", SCALAR_FP32}, {"half", SCALAR_FP16}, {"double", SCALAR_FP64}};
+    const bool is_pointer = *text == '*';
+    text += is_pointer;
+    text += is_pointer && *text == 'k'; /* Triton's mark for a pointer to const */
+    text += string_starts_with(text, "tl.") ? strlen("tl.") : 0;
+    *type = (Type){.scalar = NUM_SCALARS, .is_pointer = is_pointer};
+    for (int scalar = 0; scalar < NUM_SCALARS; scalar++)
+        if (string_equal(text, scalar_info[scalar].name) || string_equal(text, scalar_names[scalar].attribute))
+            type->scalar = (Scalar)scalar;
+    for (int i = 0; i < COUNT_OF(synonyms); i++)
+        if (string_equal(text, synonyms[i].name))
+            type->scalar = synonyms[i].scalar;
+    return type->scalar != NUM_SCALARS;
+}
+
+static const char *integer_text(Arena *arena, Integer integer)
+{
+    char digits[48];
+    char *end = digits + sizeof digits, *at = end;
+    for (Integer rest = integer < 0 ? -integer : integer; rest || at == end; rest /= 10)
+        *--at = (char)('0' + (int)(rest % 10));
+    if (integer < 0)
+        *--at = '-';
+    return string_copy(arena, at, (size_t)(end - at));
+}
+
+/* The shortest text that reads back as the same double. */
+static const char *real_text(Arena *arena, double real)
+{
+    if (isnan(real))
+        return "nan";
+    if (real == trunc(real) && fabs(real) < 1e16)
+        return string_format(arena, "%.1f", real);
+    for (int digits = 1;; digits++) {
+        const char *text = string_format(arena, "%.*g", digits, real);
+        if (digits == 17 || strtod(text, NULL) == real)
+            return text;
+    }
+}
+
+static const char *quoted(Arena *arena, const char *string)
+{
+    Text text = {.arena = arena};
+    text_append_char(&text, '\'');
+    for (; *string; string++) {
+        if (*string == '\'' || *string == '\\')
+            text_format(&text, "\\%c", *string);
+        else if (*string == '\n')
+            text_append(&text, "\\n");
+        else if ((unsigned char)*string < ' ' || *string == 0x7F)
+            text_format(&text, "\\x%02x", *string);
+        else
+            text_append_char(&text, *string);
+    }
+    text_append_char(&text, '\'');
+    return text_string(&text);
+}
+
+static const char *container_text(Front *front, const Object *object, const char *open, const char *close)
+{
+    Text text = {.arena = front->arena};
+    text_append(&text, open);
+    descend(front);
+    for (int i = 0; i < object->items.count; i++) {
+        if (i)
+            text_append(&text, object->kind == OBJECT_DICT && i % 2 ? ": " : ", ");
+        text_append(&text, object_repr(front, object->items.items[i]));
+        take_steps(front, 1);
+    }
+    ascend(front);
+    text_append(&text, close);
+    return text_string(&text);
+}
+
+static const char *type_repr(Arena *arena, Type type)
+{
+    const char *text = string_format(arena, "tl.%s", scalar_names[type.scalar].attribute);
+    if (type.is_pointer)
+        text = string_format(arena, "tl.pointer_type(%s)", text);
+    return type.shape.rank ? string_format(arena, "tl.block_type(%s, %s)", text, shape_text(arena, type.shape)) : text;
+}
+
+static const char *type_str(Arena *arena, Type type)
+{
+    const char *text = scalar_names[type.scalar].printed;
+    if (type.is_pointer)
+        text = string_format(arena, "pointer<%s>", text);
+    return type.shape.rank ? string_format(arena, "%s%s", text, shape_text(arena, type.shape)) : text;
+}
+
+const char *object_repr(Front *front, Object *object)
+{
+    switch (known(front, object)->kind) {
+    case OBJECT_NONE:
+        return "None";
+    case OBJECT_BOOLEAN:
+        return object->integer ? "True" : "False";
+    case OBJECT_INTEGER:
+        return integer_text(front->arena, object->integer);
+    case OBJECT_REAL:
+        return real_text(front->arena, object->real);
+    case OBJECT_STRING:
+        return quoted(front->arena, object->text);
+    case OBJECT_TUPLE:
+        return container_text(front, object, "(", object->items.count == 1 ? ",)" : ")");
+    case OBJECT_LIST:
+        return container_text(front, object, "[", "]");
+    case OBJECT_DICT:
+        return container_text(front, object, "{", "}");
+    case OBJECT_SLICE:
+        return container_text(front, object, "slice(", ")");
+    case OBJECT_RANGE:
+        return container_text(front, object, "range(", ")");
+    case OBJECT_TYPE:
+        return type_repr(front->arena, object->type);
+    case OBJECT_TENSOR:
+        return type_str(front->arena, object->value->type);
+    case OBJECT_FUNCTION:
+        return object->function->name;
+    case OBJECT_BUILTIN:
+    case OBJECT_RECORD:
+        return object->builtin->name;
+    case OBJECT_MODULE:
+        return object->module->name;
+    case OBJECT_SYMBOL:
+        return object->text;
+    case OBJECT_HOST:
+        fail(front, "this text depends on a run-time argument");
+    default:
+        return describe(front, object);
+    }
+}
+
+const char *object_str(Front *front, Object *object)
+{
+    if (object->kind == OBJECT_TYPE)
+        return type_str(front->arena, object->type);
+    return object->kind == OBJECT_STRING ? object->text : object_repr(front, object);
+}
+
+const char *object_format(Front *front, Object *object, const char *format)
+{
+    if (!*format || (string_equal(format, "d") && object->kind == OBJECT_INTEGER))
+        return object_str(front, object);
+    char *end = NULL;
+    const long digits = *format == '.' ? strtol(format + 1, &end, 10) : -1;
+    if (is_number(object) && digits >= 0 && digits < 100) {
+        if (string_equal(end, "f"))
+            return string_format(front->arena, "%.*f", (int)digits, real_of(object));
+        if (string_equal(end, "e"))
+            return string_format(front->arena, "%.*e", (int)digits, real_of(object));
+    }
+    fail(front, "the format '%s' is not supported for %s\nuse 'd', '.Nf', '.Ne' or no format", format,
+         describe(front, object));
+}
+
+const char *describe(Front *front, Object *object)
+{
+    static const char *const nouns[] = {
+        [OBJECT_BOOLEAN] = "the constant", [OBJECT_INTEGER] = "the constant", [OBJECT_REAL] = "the constant",
+        [OBJECT_STRING] = "the string",    [OBJECT_TYPE] = "the type",        [OBJECT_FUNCTION] = "the function",
+        [OBJECT_BUILTIN] = "the function", [OBJECT_MODULE] = "the module",    [OBJECT_RECORD] = "a",
+    };
+    Arena *arena = front->arena;
+    switch (object->kind) {
+    case OBJECT_NONE:
+    case OBJECT_SYMBOL:
+        return object_repr(front, object);
+    case OBJECT_TUPLE:
+    case OBJECT_LIST:
+        return string_format(arena, "a %s of %d", object->kind == OBJECT_TUPLE ? "tuple" : "list", object->items.count);
+    case OBJECT_DICT:
+        return "a dict";
+    case OBJECT_SLICE:
+        return "a slice";
+    case OBJECT_RANGE:
+        return "a range";
+    case OBJECT_TENSOR:
+        return string_format(arena, "a run-time %s", type_text(arena, object->value->type));
+    case OBJECT_BLOCK_POINTER:
+        return string_format(arena, "a block pointer to %s", type_text(arena, object->type));
+    case OBJECT_DESCRIPTOR:
+        return string_format(arena, "a descriptor of %s", type_text(arena, object->type));
+    case OBJECT_HOST:
+        return "a run-time argument";
+    case OBJECT_UNKNOWN:
+        return "an unknown value";
+    default:
+        return string_format(arena, "%s %s", nouns[object->kind], object_repr(front, object));
+    }
+}
+
+const char *c_literal(Front *front, Object *object)
+{
+    if (object->kind == OBJECT_BOOLEAN)
+        return object->integer ? "1" : "0";
+    if (object->kind == OBJECT_REAL)
+        return isfinite(object->real) ? object_repr(front, object) : NULL;
+    if (object->kind != OBJECT_INTEGER || object->integer <= INT64_MIN || object->integer > (Integer)UINT64_MAX)
+        return NULL;
+    const char *suffix = object->integer > INT64_MAX ? "ULL" : "";
+    return string_format(front->arena, "%s%s", object_repr(front, object), suffix);
+}

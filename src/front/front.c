@@ -1,0 +1,204 @@
+/* front.c: finds the kernels and their instances, and turns the evaluator's failures into diagnostics. */
+#include "front/front.h"
+
+#include "front/evaluate.h"
+#include "front/instantiate.h"
+#include "front/kernels.h"
+#include "front/module.h"
+#include "syntax/parse.h"
+
+typedef VECTOR(OptionLine) OptionLineList;
+
+typedef struct Job {
+    const FrontRequest *request;
+    const SyntaxTree *tree;
+    const Outline *outline;
+    OptionLine command;
+    InstanceList instances;
+    Map names; /* of the instances */
+    Text *listing;
+} Job;
+
+/* Forgets every module-level value. Each define that is no parameter of `kernel` then replaces the name that it has. */
+static void reset_modules(Front *front, const Job *job, const Map *defines, const Statement *kernel)
+{
+    const char *path = job->request->source->path;
+    front->modules = (Map){0};
+    front->main = new_module(front, "main", directory_of(front->arena, path), job->outline);
+    map_put(front->arena, &front->modules, path, front->main);
+    front->frame->scope = statement_scope(front, front->main, job->outline->body.count);
+    front->overrides = map_copy(front->arena, defines);
+    for (int i = 0; kernel && i < kernel->formals.count; i++)
+        map_put(front->arena, &front->overrides, kernel->formals.items[i].name, NULL);
+    for (int i = 0; i < defines->entries.count; i++) {
+        Setting *setting = defines->entries.items[i].value;
+        if (setting && map_get(&job->outline->binders, setting->name))
+            setting->is_used = true;
+    }
+}
+
+static Map defines_of(Front *front, const OptionLine *line)
+{
+    Map defines = {0};
+    for (int i = 0; i < line->settings.count; i++)
+        if (!line->settings.items[i]->is_type)
+            map_put(front->arena, &defines, line->settings.items[i]->name, line->settings.items[i]);
+    return defines;
+}
+
+static KernelSiteList open_file(Front *front, Job *job)
+{
+    job->tree = parse_module(front->arena, job->request->source);
+    job->outline = outline_of(front, job->tree->body);
+    job->command = command_line(front, &job->request->options);
+    for (int i = 0; i < job->tree->stray_directives.count; i++)
+        warn_once(front, job->tree->stray_directives.items[i],
+                  "this '# b2cu:' line is ignored\nput it directly above a kernel's decorators");
+    const Map defines = defines_of(front, &job->command);
+    reset_modules(front, job, &defines, NULL);
+    return find_kernels(front, job->tree, job->request->kernel);
+}
+
+/* The definition that counts, which has the directives. Where only a directive's -D can tell, it is the last. */
+typedef struct Resolution {
+    const KernelSite *site;
+    const Statement *definition;
+} Resolution;
+
+static void resolve_definition(Front *front, void *data)
+{
+    Resolution *resolution = data;
+    resolution->definition = resolve_kernel(front, resolution->site)->definition;
+}
+
+static const Statement *definition_of(Front *front, const Job *job, const KernelSite *site)
+{
+    Resolution resolution = {site, site->definition};
+    if (site->num_definitions > 1) {
+        const Map defines = defines_of(front, &job->command);
+        reset_modules(front, job, &defines, NULL);
+        attempt(front, resolve_definition, &resolution);
+    }
+    return resolution.definition;
+}
+
+static OptionLineList lines_of(Front *front, const Statement *definition)
+{
+    OptionLineList lines = {0};
+    for (int i = 0; i < definition->directives.count; i++) {
+        const OptionLine line = read_directive(front, definition->directives.items[i]);
+        PUSH(front->arena, lines, line);
+    }
+    if (!lines.count)
+        PUSH(front->arena, lines, (OptionLine){0});
+    return lines;
+}
+
+static const char *name_of(const OptionLine *line, const KernelSite *site)
+{
+    return line->options.name ? line->options.name : site->name;
+}
+
+static const char *names_of(Front *front, OptionLineList lines, const KernelSite *site)
+{
+    Text names = {.arena = front->arena};
+    for (int i = 0; i < lines.count; i++)
+        text_format(&names, "%s%s", i ? ", " : "", name_of(&lines.items[i], site));
+    return text_string(&names);
+}
+
+static OptionLineList select_lines(Front *front, OptionLineList lines, const KernelSite *site, const char *name)
+{
+    if (!name || lines.count == 1)
+        return lines;
+    OptionLineList selected = {0};
+    for (int i = 0; i < lines.count; i++)
+        if (string_equal(name_of(&lines.items[i], site), name))
+            PUSH(front->arena, selected, lines.items[i]);
+    if (!selected.count)
+        fail_at(front, site->definition->name_span, "'%s' has several instances, and none is named '%s'\nthey are: %s",
+                site->name, name, names_of(front, lines, site));
+    return selected;
+}
+
+static void translate_instance(Front *front, Job *job, const KernelSite *site, const Statement *definition,
+                               const OptionLine *line)
+{
+    front->builder.span = definition->name_span;
+    const Settings settings = merge_settings(front, &job->command, line, &definition->formals);
+    const char *name = settings.name ? settings.name : site->name;
+    const Span span = line->span.source ? line->span : definition->name_span;
+    if (!is_c_identifier(name))
+        fail_at(front, span, "'%s' is not a C identifier\ngive the instance one with --name", name);
+    if (map_get(&job->names, name))
+        fail_at(front, span, "there are two instances named '%s'\ngive each '# b2cu:' line its own --name", name);
+    map_put(front->arena, &job->names, name, job);
+    reset_modules(front, job, &settings.defines, definition);
+    Instance *instance = instantiate(front, resolve_kernel(front, site), site->name, &settings);
+    check_settings_used(front, line);
+    PUSH(front->arena, job->instances, instance);
+}
+
+static void translate_file(Front *front, void *data)
+{
+    Job *job = data;
+    const KernelSiteList sites = open_file(front, job);
+    const char *name = job->request->options.name;
+    if (name && sites.count > 1)
+        fail_at(front, sites.items[1].definition->name_span,
+                "--name needs exactly one kernel, but this file has %d\nchoose one with --kernel", sites.count);
+    for (int i = 0; i < sites.count; i++) {
+        const KernelSite *site = &sites.items[i];
+        const Statement *definition = definition_of(front, job, site);
+        const OptionLineList lines = select_lines(front, lines_of(front, definition), site, name);
+        for (int j = 0; j < lines.count; j++)
+            translate_instance(front, job, site, definition, &lines.items[j]);
+    }
+    check_settings_used(front, &job->command);
+}
+
+static void list_file(Front *front, void *data)
+{
+    Job *job = data;
+    const KernelSiteList sites = open_file(front, job);
+    for (int i = 0; i < sites.count; i++) {
+        const KernelSite *site = &sites.items[i];
+        const Statement *definition = definition_of(front, job, site);
+        text_format(job->listing, "%s(", site->name);
+        for (int j = 0; j < definition->formals.count; j++) {
+            const Formal *formal = &definition->formals.items[j];
+            const bool is_constexpr = is_constexpr_annotation(front, front->frame->scope, formal->annotation);
+            text_format(job->listing, "%s%s%s", j ? ", " : "", formal->name, is_constexpr ? ": constexpr" : "");
+        }
+        text_format(job->listing, ") -> %s\n", names_of(front, lines_of(front, definition), site));
+    }
+}
+
+static void run_job(Front *front, Action *action, Job *job)
+{
+    front->include_directories = &job->request->include_directories;
+    front->debug = job->request->debug;
+    push_frame(front, NULL, NULL);
+    const Failure *failure = attempt_all(front, action, job);
+    if (failure) {
+        report_failure(front, failure);
+        diag_abort(front->diagnostics);
+    }
+}
+
+InstanceList front_translate(Arena *arena, Diagnostics *diagnostics, const FrontRequest *request,
+                             StringList *files_read)
+{
+    Front front = {.arena = arena, .diagnostics = diagnostics, .files_read = files_read};
+    Job job = {.request = request};
+    run_job(&front, translate_file, &job);
+    return job.instances;
+}
+
+void front_list(Arena *arena, Diagnostics *diagnostics, const FrontRequest *request, StringList *files_read,
+                Text *listing)
+{
+    Front front = {.arena = arena, .diagnostics = diagnostics, .files_read = files_read};
+    Job job = {.request = request, .listing = listing};
+    run_job(&front, list_file, &job);
+}

@@ -1,0 +1,189 @@
+/* host_statement.c: Python statements in the presence of unknown values.
+ *
+ * A statement that cannot be evaluated makes unknown what it would have changed, and execution goes on. Under an
+ * unknown condition both arms run, and a name stays known if they agree on it.
+ */
+#include "front/evaluate.h"
+#include "front/walk.h"
+
+static const char *root_name(const Expression *expression)
+{
+    while (expression->kind == EXPRESSION_SUBSCRIPT || expression->kind == EXPRESSION_ATTRIBUTE)
+        expression = expression->value;
+    return expression->kind == EXPRESSION_NAME ? expression->name : NULL;
+}
+
+static bool is_mutating_call(const Expression *call)
+{
+    static const char *const methods[] = {"append", "extend", "insert", "update",  "add",       "pop",
+                                          "remove", "clear",  "sort",   "reverse", "setdefault"};
+    for (int i = 0; call->kind == EXPRESSION_CALL && i < COUNT_OF(methods); i++)
+        if (call->value->kind == EXPRESSION_ATTRIBUTE && string_equal(call->value->name, methods[i]))
+            return true;
+    return false;
+}
+
+/* The name of the container that a simple statement changes in place, or NULL. */
+static const char *mutated_name(const Statement *statement)
+{
+    if (statement->kind == STATEMENT_EXPRESSION && is_mutating_call(statement->value))
+        return root_name(statement->value->value);
+    const bool has_targets = statement->kind == STATEMENT_ASSIGN || statement->kind == STATEMENT_DELETE;
+    const Expression *target = has_targets ? statement->targets.items[0] : statement->target;
+    if (target && (target->kind == EXPRESSION_SUBSCRIPT || statement->kind == STATEMENT_AUGMENTED))
+        return root_name(target);
+    return NULL;
+}
+
+static StatementList parts_of(Arena *arena, const Statement *statement)
+{
+    StatementList all = {0};
+    flatten_statement(arena, (Statement *)statement, &all);
+    return all;
+}
+
+void collect_changed_names(Arena *arena, const Statement *statement, StringList *names)
+{
+    const StatementList all = parts_of(arena, statement);
+    collect_bound_names(arena, statement, names);
+    for (int i = 0; i < all.count; i++)
+        if (mutated_name(all.items[i]))
+            PUSH(arena, *names, mutated_name(all.items[i]));
+}
+
+/* Whether skipping the statement could change what runs after it. */
+static bool may_jump(Front *front, const Statement *statement)
+{
+    const bool is_loop = statement->kind == STATEMENT_FOR || statement->kind == STATEMENT_WHILE;
+    const StatementList all = parts_of(front->arena, statement);
+    for (int i = 0; i < all.count; i++) {
+        const StatementKind kind = all.items[i]->kind;
+        if (kind == STATEMENT_RETURN || kind == STATEMENT_GLOBAL || kind == STATEMENT_NONLOCAL ||
+            (!is_loop && front->frame->can_break && (kind == STATEMENT_BREAK || kind == STATEMENT_CONTINUE)))
+            return true;
+    }
+    return statement->kind == STATEMENT_OPAQUE && front->frame->function;
+}
+
+static void forget_mutated(Front *front, const Statement *statement, Object *unknown)
+{
+    const StatementList all = parts_of(front->arena, statement);
+    for (int i = 0; i < all.count; i++) {
+        const char *name = mutated_name(all.items[i]);
+        Object *container = name ? find_name(front, name) : NULL;
+        if (container && (container->kind == OBJECT_LIST || container->kind == OBJECT_DICT))
+            *container = *unknown;
+    }
+}
+
+static void forget_changes(Front *front, const Statement *statement, const Failure *failure)
+{
+    Object *unknown = unknown_object(front, failure);
+    StringList names = {0};
+    forget_mutated(front, statement, unknown);
+    collect_bound_names(front->arena, statement, &names);
+    for (int i = 0; i < names.count; i++)
+        bind_name(front, names.items[i], unknown);
+}
+
+static void run_block(Front *front, void *block)
+{
+    execute_block(front, *(const StatementList *)block);
+}
+
+/* Runs a block whose exceptions the caller handles. */
+static const Failure *try_block(Front *front, StatementList block)
+{
+    Frame *frame = front->frame;
+    frame->num_tries++;
+    const Failure *failure = attempt(front, run_block, &block);
+    frame->num_tries--;
+    if (failure && failure->kind != FAILURE_EXCEPTION)
+        raise_failure(front, failure);
+    return failure;
+}
+
+/* What each of the names means after one arm; NULL if the arm raises, and so cannot be the one that is taken. */
+static Object **outcome_of(Front *front, StatementList arm, StringList names)
+{
+    Scope *scope = front->frame->scope;
+    const Map before = scope->names;
+    scope->names = map_copy(front->arena, &before);
+    Object **outcome = try_block(front, arm) ? NULL : NEW_ARRAY(front->arena, Object *, names.count);
+    for (int i = 0; outcome && i < names.count; i++)
+        outcome[i] = find_name(front, names.items[i]);
+    scope->names = before;
+    return outcome;
+}
+
+static void run_both_arms(Front *front, const Statement *statement, Object *unknown)
+{
+    StringList names = {0};
+    collect_bound_names(front->arena, statement, &names);
+    forget_mutated(front, statement, unknown);
+    Object **first = outcome_of(front, statement->body, names);
+    Object **second = outcome_of(front, statement->otherwise, names);
+    for (int i = 0; i < names.count; i++) {
+        Object *left = first ? first[i] : NULL, *right = second ? second[i] : NULL;
+        if (left && right && !objects_identical(front, left, right))
+            left = unknown;
+        bind_name(front, names.items[i], left ? left : right);
+    }
+}
+
+static void run_if(Front *front, const Statement *statement)
+{
+    Object *condition = evaluate_or_unknown(front, statement->value);
+    locate(front, statement->value->span);
+    if (condition->kind != OBJECT_UNKNOWN || condition->failure->kind == FAILURE_EXCEPTION ||
+        may_jump(front, statement)) {
+        execute_block(front, truth_of(front, condition) ? statement->body : statement->otherwise);
+        return;
+    }
+    const Failure *failure = new_failure(front, FAILURE_ERROR, "it depends on this condition");
+    run_both_arms(front, statement, unknown_object(front, with_cause(front, failure, condition->failure)));
+}
+
+static void run_try(Front *front, const Statement *statement)
+{
+    const Failure *failure = try_block(front, statement->body);
+    if (!failure) {
+        execute_block(front, statement->otherwise);
+    } else if (statement->handlers.count) {
+        const Handler *handler = &statement->handlers.items[0];
+        if (handler->name)
+            bind_name(front, handler->name, unknown_object(front, failure));
+        execute_block(front, handler->body);
+    }
+    execute_block(front, statement->finally);
+    if (failure && !statement->handlers.count)
+        raise_failure(front, failure);
+}
+
+static void run_statement(Front *front, void *data)
+{
+    const Statement *statement = data;
+    if (statement->kind == STATEMENT_IF)
+        run_if(front, statement);
+    else if (statement->kind == STATEMENT_TRY)
+        run_try(front, statement);
+    else
+        execute_statement(front, statement);
+}
+
+void execute_host_statement(Front *front, const Statement *statement)
+{
+    Frame *frame = front->frame;
+    const bool could_break = frame->can_break;
+    const Failure *failure = attempt(front, run_statement, (void *)statement);
+    if (!failure)
+        return;
+    frame->can_break = could_break;
+    const bool is_raised = failure->kind == FAILURE_EXCEPTION && (frame->function || frame->num_tries);
+    if (is_raised || (frame->function && may_jump(front, statement)) || (could_break && may_jump(front, statement)))
+        raise_failure(front, failure);
+    /* Whoever reads the unknown value later is not raising an exception. */
+    Failure *reason = arena_copy(front->arena, failure, sizeof *failure);
+    reason->kind = reason->kind == FAILURE_EXCEPTION ? FAILURE_ERROR : reason->kind;
+    forget_changes(front, statement, reason);
+}

@@ -1,0 +1,226 @@
+/* import.c: finds and reads imported files. No module is read until one of its names is needed. */
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/embedded.h"
+#include "front/builtins/builtins.h"
+#include "front/evaluate.h"
+#include "front/format.h"
+#include "front/module.h"
+#include "syntax/parse.h"
+
+const char *directory_of(Arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return ".";
+    return string_copy(arena, path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+static const char *join_path(Arena *arena, const char *directory, const char *name)
+{
+    if (string_equal(directory, "."))
+        return name;
+    return string_format(arena, "%s%s%s", directory, string_ends_with(directory, "/") ? "" : "/", name);
+}
+
+static const char *parent_directory(Arena *arena, const char *directory)
+{
+    return string_ends_with(directory, ".") || string_ends_with(directory, "/") ? join_path(arena, directory, "..")
+                                                                                : directory_of(arena, directory);
+}
+
+static bool path_is(const char *path, bool wants_directory)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (wants_directory ? S_ISDIR(status.st_mode) : S_ISREG(status.st_mode));
+}
+
+static const Outline *read_outline(Front *front, const char *path)
+{
+    Outline *outline = map_get(&front->files, path);
+    if (outline)
+        return outline;
+    const Source *source = source_read(front->arena, path);
+    if (!source)
+        fail(front, "cannot read '%s': %s", path, strerror(errno));
+    PUSH(front->arena, *front->files_read, path);
+    outline = outline_of(front, parse_module(front->arena, source)->body);
+    map_put(front->arena, &front->files, path, outline);
+    return outline;
+}
+
+static Module *file_module(Front *front, const char *path, const char *name)
+{
+    Module *module = map_get(&front->modules, path);
+    if (!module) {
+        module = new_module(front, name, directory_of(front->arena, path), read_outline(front, path));
+        map_put(front->arena, &front->modules, path, module);
+    }
+    return module;
+}
+
+static Module *package_module(Front *front, const char *directory, const char *name)
+{
+    const char *path = join_path(front->arena, directory, "__init__.py");
+    Module *module = path_is(path, false) ? file_module(front, path, name)
+                                          : new_module(front, name, directory, NEW(front->arena, Outline));
+    module->is_package = true;
+    return module;
+}
+
+/* The module `name`, which has no dots, in one folder; or NULL. As in Python, a bare folder comes last. */
+static Module *find_in_directory(Front *front, const char *directory, const char *name, bool takes_bare_folder)
+{
+    static const char *const suffixes[] = {".py", ".blk"};
+    const char *stem = join_path(front->arena, directory, name);
+    take_steps(front, 100);
+    if (path_is(join_path(front->arena, stem, "__init__.py"), false))
+        return package_module(front, stem, name);
+    for (int i = 0; i < COUNT_OF(suffixes); i++) {
+        const char *path = string_format(front->arena, "%s%s", stem, suffixes[i]);
+        if (path_is(path, false))
+            return file_module(front, path, name);
+    }
+    return takes_bare_folder && path_is(stem, true) ? package_module(front, stem, name) : NULL;
+}
+
+Object *module_attribute(Front *front, Module *module, const char *name)
+{
+    Object *object = module_find(front, module, name);
+    if (object || !module->is_package || strpbrk(name, "./"))
+        return object;
+    Module *member = find_in_directory(front, module->directory, name, true);
+    return member ? module_object(front, member) : NULL;
+}
+
+/* Packages that a Python which runs kernels is sure to have, so that importing them cannot fail. */
+static bool is_always_installed(const char *name)
+{
+    static const char *const names[] = {
+        "__future__", "abc",     "argparse", "contextlib", "copy",     "dataclasses", "inspect",  "json",
+        "logging",    "numbers", "numpy",    "os",         "pathlib",  "platform",    "random",   "re",
+        "subprocess", "sys",     "time",     "types",      "unittest", "warnings",    "builtins", "typing_extensions"};
+    for (int i = 0; i < COUNT_OF(names); i++)
+        if (string_equal(names[i], name))
+            return true;
+    return false;
+}
+
+static Object *import_top_level(Front *front, const char *name)
+{
+    if (is_builtin_module(name))
+        return symbol_object(front, name);
+    const StringList *more = front->include_directories;
+    for (int takes_bare_folder = 0; takes_bare_folder < 2; takes_bare_folder++) {
+        for (int i = -1; i < more->count; i++) {
+            const char *directory = i < 0 ? front->main->directory : more->items[i];
+            Module *module = find_in_directory(front, directory, name, takes_bare_folder);
+            if (module)
+                return module_object(front, module);
+        }
+        if (is_always_installed(name))
+            return unknown_object(front, new_failure(front, FAILURE_ERROR, "b2cu does not run the module '%s'", name));
+    }
+    if (front->frame->num_tries)
+        warn_once(
+            front, front->builder.span,
+            "there is no module '%s', so its import is taken to fail\nif it is installed, name its folder with -I",
+            name);
+    fail_as(front, FAILURE_EXCEPTION, "there is no module '%s'\nname the folder that holds it with -I", name);
+}
+
+static Object *import_member(Front *front, Object *package, const char *name)
+{
+    if (package->kind != OBJECT_MODULE)
+        return get_attribute(front, package, name);
+    Module *member =
+        package->module->is_package ? find_in_directory(front, package->module->directory, name, true) : NULL;
+    if (!member)
+        fail_as(front, FAILURE_EXCEPTION, "there is no module '%s' in '%s'", name, package->module->directory);
+    return module_object(front, member);
+}
+
+/* Follows a dotted name from a package, or from the search path if that is NULL. */
+static Object *import_from(Front *front, Object *package, const char *name)
+{
+    while (name && *name) {
+        const size_t length = strcspn(name, "./");
+        const char *part = string_copy(front->arena, name, length);
+        package = package ? import_member(front, package, part) : import_top_level(front, part);
+        name += length + (name[length] != '\0');
+    }
+    if (!package)
+        fail(front, "the name of a module must not be empty");
+    return package;
+}
+
+Object *import_module(Front *front, const char *name)
+{
+    return import_from(front, NULL, name);
+}
+
+static Object *import_source(Front *front, const Statement *statement)
+{
+    if (!statement->level)
+        return import_module(front, statement->name);
+    const char *directory = front->frame->scope->module->directory;
+    for (int level = 1; level < statement->level; level++) {
+        take_steps(front, level);
+        directory = parent_directory(front->arena, directory);
+    }
+    return import_from(front, module_object(front, package_module(front, directory, directory)), statement->name);
+}
+
+static void import_name(Front *front, Object *source, const Alias *alias)
+{
+    locate(front, alias->span);
+    if (string_equal(alias->name, "*")) {
+        PUSH(front->arena, front->frame->scope->star_imports, source);
+        return;
+    }
+    /* Outside `try`, one missing name must not spoil the others of its statement. */
+    Object *object = front->frame->num_tries ? get_attribute(front, source, alias->name)
+                                             : find_attribute(front, source, alias->name);
+    if (!object)
+        object = unknown_object(
+            front, new_failure(front, FAILURE_ERROR, "%s has no name '%s'", describe(front, source), alias->name));
+    bind_name(front, alias->alias ? alias->alias : alias->name, object);
+}
+
+void execute_import(Front *front, const Statement *statement)
+{
+    Object *source = statement->kind == STATEMENT_IMPORT_FROM ? import_source(front, statement) : NULL;
+    for (int i = 0; i < statement->aliases.count; i++) {
+        const Alias *alias = &statement->aliases.items[i];
+        if (source) {
+            import_name(front, source, alias);
+        } else if (alias->alias) {
+            bind_name(front, alias->alias, import_module(front, alias->name));
+        } else {
+            const char *first = string_copy(front->arena, alias->name, strcspn(alias->name, "."));
+            if (front->frame->num_tries)
+                import_module(front, alias->name);
+            bind_name(front, first, import_module(front, first));
+        }
+    }
+}
+
+Module *standard_module(Front *front, const char *name)
+{
+    /* Nothing on the command line changes these, so one Module serves every instance. */
+    const char *key = string_format(front->arena, "std/%s.blk", name);
+    Module *module = map_get(&front->standard_modules, key);
+    for (const EmbeddedFile *file = embedded_files; !module && file->path; file++) {
+        if (!string_equal(file->path, key))
+            continue;
+        const Source *source = source_create(front->arena, key, file->text, strlen(file->text));
+        module = new_module(front, name, ".", outline_of(front, parse_module(front->arena, source)->body));
+        module->is_standard = true;
+        map_put(front->arena, &front->standard_modules, key, module);
+    }
+    if (!module)
+        fail(front, "this b2cu was built without runtime/%s", key);
+    return module;
+}

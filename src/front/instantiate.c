@@ -1,0 +1,261 @@
+/* instantiate.c: picks the config, settles the parameters, and builds a kernel for each outcome of the heuristics. */
+#include "front/instantiate.h"
+
+#include "base/bits.h"
+#include "front/evaluate.h"
+#include "front/format.h"
+#include "front/operators.h"
+#include "front/parameters.h"
+#include "front/tensor.h"
+
+enum {
+    MAX_LAUNCH_TESTS = 5,
+    MAX_CONFIGS_TRIED = 100,
+    /* Stands in for missing constants while looking for missing types, so that one error lists both. */
+    TRIAL_CONSTANT = 64,
+};
+
+static bool is_launch_test(const Slot *slot)
+{
+    return !slot->is_run_time && slot->value->kind == OBJECT_HOST;
+}
+
+/* What the body sees of a parameter, given its run-time value or its constant. */
+static Object *entry_value(Front *front, const Slot *slot, Object *value)
+{
+    front->builder.span = slot->formal->span;
+    value = with_constant_name(front, value, slot->formal->name);
+    if (slot->is_constexpr)
+        return value;
+    if (!slot->has_entry_type || (value->kind != OBJECT_TENSOR && !is_number(value)))
+        return materialise(front, value);
+    if (value->kind == OBJECT_REAL && !type_is_float(slot->entry_type))
+        fail(front, "'%s' has the type %s, but it is given %s", slot->formal->name,
+             type_text(front->arena, slot->entry_type), describe(front, value));
+    Object *converted = tensor_object(front, to_type_directly(front, value, slot->entry_type));
+    name_values(front, converted, slot->formal->name);
+    return converted;
+}
+
+/* Each bit of `outcome` is the truth of one launch test. */
+static Kernel *build_kernel(Front *front, Draft *draft, uint32_t outcome)
+{
+    const Statement *definition = draft->kernel->definition;
+    const Builder outer = front->builder;
+    Kernel *kernel = draft->inference.kernel = kernel_create(front->arena, definition->name_span);
+    kernel->num_warps = draft->num_warps;
+    kernel->num_stages = draft->num_stages;
+    front->builder = (Builder){kernel, kernel->body, NULL, definition->name_span, definition->header};
+    front->has_standard_name.count = 0;
+    for (int i = 0; i < draft->instance->parameters.count; i++) {
+        const Parameter *parameter = &draft->instance->parameters.items[i];
+        region_add_argument(kernel, kernel->body, parameter->type, parameter->name);
+    }
+    Frame *caller = push_frame(front, new_call_scope(front, draft->kernel), draft->kernel);
+    front->frame->is_jit = front->frame->is_kernel = true;
+    for (int i = 0, num_tests = 0; i < draft->slots.count; i++) {
+        const Slot *slot = &draft->slots.items[i];
+        Object *value = slot->value;
+        if (slot->is_run_time)
+            value = tensor_object(front, kernel->body->arguments.items[value->host.expression->integer]);
+        else if (is_launch_test(slot))
+            value = boolean_object(front, has_bit(outcome, num_tests++));
+        else if (value->kind == OBJECT_UNKNOWN)
+            value = integer_object(front, TRIAL_CONSTANT);
+        bind_name(front, slot->formal->name, entry_value(front, slot, value));
+    }
+    execute_block(front, definition->body);
+    if (is_inferring(front))
+        note_kernel_uses(front);
+    front->frame = caller;
+    front->builder = outer;
+    return kernel;
+}
+
+/* Outcomes come in descending order, so the first whose true tests all hold is the right one. */
+static Specialisation specialise(Front *front, Draft *draft, uint32_t outcome)
+{
+    Text description = {.arena = front->arena};
+    Object *condition = NULL;
+    for (int i = 0, num_tests = 0; i < draft->slots.count; i++) {
+        const Slot *slot = &draft->slots.items[i];
+        if (!is_launch_test(slot))
+            continue;
+        const bool holds = has_bit(outcome, num_tests++);
+        text_format(&description, "%s%s = %s", num_tests > 1 ? ", " : "", slot->formal->name, holds ? "True" : "False");
+        if (holds)
+            condition = condition ? host_apply(front, HOST_AND, condition, slot->value, NULL) : slot->value;
+    }
+    return (Specialisation){condition ? condition->host.expression : NULL,
+                            description.length ? text_string(&description) : NULL, build_kernel(front, draft, outcome)};
+}
+
+static bool lacks_constants(const Draft *draft)
+{
+    for (int i = 0; i < draft->slots.count; i++)
+        if (draft->slots.items[i].value->kind == OBJECT_UNKNOWN)
+            return true;
+    return false;
+}
+
+static void build_specialisations(Front *front, void *data)
+{
+    Draft *draft = data;
+    draft->instance->specialisations.count = 0;
+    draft->inference.kernel = NULL;
+    front->static_prints.count = 0;
+    run_heuristics(front, draft);
+    int num_tests = 0;
+    for (int i = 0; i < draft->slots.count; i++) {
+        const Slot *slot = &draft->slots.items[i];
+        if (is_launch_test(slot) && ++num_tests > MAX_LAUNCH_TESTS)
+            fail_at(front, slot->formal->span, "at most %d heuristics can test run-time arguments\nfix '%s' with -D",
+                    MAX_LAUNCH_TESTS, slot->formal->name);
+    }
+    if (!lacks_constants(draft))
+        evaluate_grid(front, draft);
+    for (int outcome = (1 << num_tests) - 1; outcome >= 0; outcome--) {
+        const Specialisation specialisation = specialise(front, draft, (uint32_t)outcome);
+        PUSH(front->arena, draft->instance->specialisations, specialisation);
+    }
+}
+
+/* Ends, because each new round has decided another parameter. */
+static const Failure *build_until_stable(Front *front, Draft *draft)
+{
+    for (;;) {
+        const Failure *failure = attempt_all(front, build_specialisations, draft);
+        if (failure && failure->kind == FAILURE_LIMIT)
+            raise_failure(front, failure);
+        if (!failure || (failure->kind != FAILURE_RETRY && !assume_floats(front)))
+            return failure;
+    }
+}
+
+static const Failure *with_inferred_types(Front *front, const Draft *draft, const Failure *failure)
+{
+    Text types = {.arena = front->arena};
+    for (int i = 0; i < draft->instance->parameters.count; i++) {
+        const Parameter *parameter = &draft->instance->parameters.items[i];
+        if (parameter->is_inferred && !type_is(parameter->type, SCALAR_I32))
+            text_format(&types, " %s=%s", parameter->name, type_text(front->arena, parameter->type));
+    }
+    if (!types.length || failure->cause || failure->kind == FAILURE_SYNTAX)
+        return failure;
+    return with_note(
+        front, failure,
+        string_format(front->arena, "these types were inferred, and -T changes them:%s", text_string(&types)));
+}
+
+/* One error for every constant and type that is lacking. Types are looked for only if the kernel could be built. */
+static void check_complete(Front *front, const Draft *draft, bool was_built)
+{
+    Text names = {.arena = front->arena}, options = {.arena = front->arena};
+    const Failure *cause = draft->decorations->problem;
+    for (int i = 0; i < draft->slots.count; i++) {
+        const Slot *slot = &draft->slots.items[i];
+        const char *name = slot->formal->name;
+        const bool lacks_type =
+            was_built && slot->is_run_time && draft->inference.is_open[slot->value->host.expression->integer];
+        bool lacks_value = slot->value->kind == OBJECT_UNKNOWN;
+        if (lacks_value && root_cause(slot->value->failure)->kind != FAILURE_MISSING)
+            cause = cause ? cause : slot->value->failure;
+        else if (lacks_value && slot->value->failure->span.begin != slot->formal->span.begin)
+            lacks_value = false; /* a heuristic gives it, once it has the constant that is really missing */
+        if (!lacks_type && !lacks_value)
+            continue;
+        text_format(&names, "%s%s for '%s'", names.length ? ", " : "", lacks_type ? "a type" : "a value", name);
+        text_format(&options, lacks_type ? " -T %s=TYPE" : " -D %s=VALUE", name);
+    }
+    if (!names.length)
+        return;
+    if (cause && root_cause(cause)->kind == FAILURE_SYNTAX)
+        raise_failure(front, root_cause(cause));
+    const Failure *failure = new_failure(
+        front, FAILURE_MISSING, "'%s' needs %s\nadd to the command line, or to a '# b2cu:' line above the kernel:%s",
+        draft->instance->kernel_name, text_string(&names), text_string(&options));
+    raise_failure(front, with_cause(front, failure, cause));
+}
+
+static void settle_types(Front *front, Draft *draft, SpanList *unused)
+{
+    for (int i = 0; i < draft->slots.count; i++) {
+        const Slot *slot = &draft->slots.items[i];
+        if (slot->is_run_time && !settle_parameter(front, (int)slot->value->host.expression->integer))
+            PUSH(front->arena, *unused, slot->formal->span);
+    }
+    draft->inference.is_active = false;
+}
+
+static void record_fixed(Front *front, Draft *draft)
+{
+    for (int i = 0; i < draft->slots.count; i++) {
+        const Slot *slot = &draft->slots.items[i];
+        if (slot->value->kind == OBJECT_HOST)
+            continue;
+        const FixedParameter fixed = {slot->formal->name, object_repr(front, slot->value),
+                                      c_literal(front, slot->value)};
+        PUSH(front->arena, draft->instance->fixed, fixed);
+    }
+}
+
+static void build_instance(Front *front, void *data)
+{
+    Draft *draft = data;
+    bind_parameters(front, draft);
+    const Failure *failure = build_until_stable(front, draft);
+    const bool was_inferring = draft->inference.is_active;
+    SpanList unused = {0};
+    if (!failure)
+        settle_types(front, draft, &unused);
+    if (lacks_constants(draft))
+        front->static_prints.count = 0;
+    check_complete(front, draft, !failure);
+    if (!failure && was_inferring)
+        failure = build_until_stable(front, draft);
+    if (failure)
+        raise_failure(front, with_inferred_types(front, draft, failure));
+    record_fixed(front, draft);
+    for (int i = 0; i < unused.count; i++)
+        warn_once(front, unused.items[i],
+                  "'%s' is not used, so it is taken as i32\ngive it a type with -T, or fix it with -D",
+                  span_text(front->arena, unused.items[i]));
+}
+
+static ObjectList configs_to_try(Front *front, const Decorations *decorations, int wanted)
+{
+    ObjectList configs = decorations->configs;
+    if (wanted < 0)
+        return configs;
+    if (wanted >= configs.count) {
+        const Failure *failure = new_failure(
+            front, FAILURE_ERROR, "there is no config %d: this kernel has %d, counted from 0", wanted, configs.count);
+        raise_failure(front, with_cause(front, failure, decorations->problem));
+    }
+    return (ObjectList){configs.items + wanted, 1, 1};
+}
+
+Instance *instantiate(Front *front, const Function *kernel, const char *name, const Settings *settings)
+{
+    const Decorations decorations = read_decorators(front, kernel);
+    const ObjectList configs = configs_to_try(front, &decorations, decorations.is_autotuned ? settings->config : -1);
+    const Failure *first = NULL;
+    for (int i = 0; i == 0 || i < minimum(configs.count, MAX_CONFIGS_TRIED); i++) {
+        Draft *draft = NEW(front->arena, Draft);
+        *draft = (Draft){kernel, settings, &decorations, i < configs.count ? configs.items[i] : NULL,
+                         .instance = NEW(front->arena, Instance)};
+        *draft->instance = (Instance){
+            .name = settings->name ? settings->name : name, .kernel_name = name, .span = kernel->definition->name_span};
+        const Failure *failure = attempt(front, build_instance, draft);
+        front->inference = NULL;
+        if (!failure) {
+            report_static_prints(front);
+            return draft->instance;
+        }
+        first = first ? first : failure;
+        if (failure->kind == FAILURE_MISSING)
+            break;
+    }
+    report_static_prints(front);
+    raise_failure(front, first);
+}

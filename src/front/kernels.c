@@ -1,0 +1,192 @@
+/* kernels.c: finds jit functions at top level, under `if` and `try`, and inside host functions and classes. */
+#include "front/kernels.h"
+
+#include "front/builtins/builtins.h"
+#include "front/module.h"
+#include "front/walk.h"
+
+static Scope *final_scope(Front *front, Module *module)
+{
+    return statement_scope(front, module, module->outline->body.count);
+}
+
+static bool is_jit_definition(Front *front, Module *module, const Statement *statement)
+{
+    for (int i = 0; statement->kind == STATEMENT_DEF && i < statement->decorators.count; i++) {
+        const Expression *callee = decorator_callee(statement->decorators.items[i]);
+        if ((callee->kind == EXPRESSION_NAME || string_equal(callee->name, "jit")) &&
+            is_builtin(evaluate_in(front, final_scope(front, module), callee), "triton.jit"))
+            return true;
+    }
+    return false;
+}
+
+static bool is_definition(const Statement *statement)
+{
+    return statement->kind == STATEMENT_DEF || statement->kind == STATEMENT_CLASS;
+}
+
+typedef struct Search {
+    const char *wanted;
+    KernelSiteList sites;
+    Map positions; /* by name: a pointer to the index in `sites` */
+} Search;
+
+/* A name's last definition wins, but a nested one never hides a top-level one. */
+static void add_site(Front *front, Search *search, KernelSite site)
+{
+    int *position = map_get(&search->positions, site.name);
+    if (!position) {
+        map_put(front->arena, &search->positions, site.name,
+                arena_copy(front->arena, &search->sites.count, sizeof(int)));
+        PUSH(front->arena, search->sites, site);
+        return;
+    }
+    KernelSite *earlier = &search->sites.items[*position];
+    if (earlier->enclosing.items == site.enclosing.items)
+        site.num_definitions += earlier->num_definitions;
+    if (earlier->enclosing.count || !site.enclosing.count)
+        *earlier = site;
+}
+
+static bool holds_definition(Arena *arena, const Statement *statement)
+{
+    const StatementList all = flatten_block(arena, statement->body);
+    for (int i = 0; i < all.count; i++)
+        if (is_definition(all.items[i]))
+            return true;
+    return false;
+}
+
+static void search_module(Front *front, Search *search, Module *module, StatementList enclosing)
+{
+    const StatementList all = flatten_block(front->arena, module->outline->body);
+    for (int i = 0; i < all.count; i++) {
+        Statement *statement = all.items[i];
+        if (!is_definition(statement))
+            continue;
+        if ((!search->wanted || string_equal(search->wanted, statement->name)) &&
+            is_jit_definition(front, module, statement)) {
+            add_site(front, search, (KernelSite){statement->name, statement, enclosing, 1});
+        } else if (holds_definition(front->arena, statement)) {
+            StatementList deeper = {enclosing.items, enclosing.count, 0};
+            PUSH(front->arena, deeper, statement);
+            search_module(front, search, nested_module(front, module, statement), deeper);
+        }
+    }
+}
+
+static bool returns_value(Arena *arena, const Statement *definition)
+{
+    const StatementList all = flatten_block(arena, definition->body);
+    for (int i = 0; i < all.count; i++)
+        if (all.items[i]->kind == STATEMENT_RETURN && all.items[i]->value &&
+            all.items[i]->value->kind != EXPRESSION_NONE)
+            return true;
+    return false;
+}
+
+static void add_global_mentions(Arena *arena, const Statement *definition, Map *mentioned)
+{
+    StringList locals = {0}, names = {0};
+    PUSH(arena, locals, definition->name);
+    for (int i = 0; i < definition->formals.count; i++)
+        PUSH(arena, locals, definition->formals.items[i].name);
+    for (int i = 0; i < definition->body.count; i++)
+        collect_bound_names(arena, definition->body.items[i], &locals);
+    Map is_local = {0};
+    for (int i = 0; i < locals.count; i++)
+        map_put(arena, &is_local, locals.items[i], mentioned);
+    collect_mentioned_names(arena, definition, &names);
+    for (int i = 0; i < names.count; i++)
+        if (!map_get(&is_local, names.items[i]))
+            map_put(arena, mentioned, names.items[i], mentioned);
+}
+
+static bool is_jit_function(const Object *object)
+{
+    return object && object->kind == OBJECT_FUNCTION && object->function->is_jit;
+}
+
+/* Whether later host code has taken the name for something else. */
+static bool is_replaced(Front *front, const KernelSite *site)
+{
+    const Object *object = site->enclosing.count ? NULL : module_find(front, front->main, site->name);
+    return object && object->kind != OBJECT_UNKNOWN && !is_jit_function(object);
+}
+
+static KernelSiteList without_helpers(Front *front, KernelSiteList sites)
+{
+    Map mentioned = {0};
+    for (int i = 0; i < sites.count; i++)
+        add_global_mentions(front->arena, sites.items[i].definition, &mentioned);
+    KernelSiteList kernels = {0};
+    for (int i = 0; i < sites.count; i++) {
+        const KernelSite *site = &sites.items[i];
+        if (!map_get(&mentioned, site->name) && !returns_value(front->arena, site->definition) &&
+            !is_replaced(front, site))
+            PUSH(front->arena, kernels, *site);
+    }
+    return kernels;
+}
+
+/* A syntax error matters if it may have hidden a wanted kernel. */
+static void check_syntax(Front *front, const SyntaxTree *tree, const char *wanted, bool found_any)
+{
+    for (int only_jit = 1; only_jit >= found_any; only_jit--) {
+        for (int i = 0; i < tree->body.count; i++) {
+            const Statement *statement = tree->body.items[i];
+            if (statement->kind == STATEMENT_ERROR && (statement->is_jit || !only_jit) &&
+                (!wanted || !found_any || string_equal(statement->name, wanted)))
+                raise_failure(front, syntax_failure(front, &statement->problem));
+        }
+    }
+}
+
+KernelSiteList find_kernels(Front *front, const SyntaxTree *tree, const char *wanted)
+{
+    Search search = {.wanted = wanted};
+    search_module(front, &search, front->main, (StatementList){0});
+    KernelSiteList kernels = wanted ? search.sites : without_helpers(front, search.sites);
+    /* The name may also come from an import, or from `name = triton.jit(function)`. */
+    const Object *named = wanted && !kernels.count ? module_find(front, front->main, wanted) : NULL;
+    if (is_jit_function(named))
+        PUSH(front->arena, kernels, ((KernelSite){wanted, named->function->definition, {0}, 1}));
+    check_syntax(front, tree, wanted, kernels.count > 0);
+    if (kernels.count)
+        return kernels;
+    const Span start = {tree->source, 0, 0};
+    if (wanted)
+        fail_at(front, start, "there is no jit function '%s' in this file\n--list shows the kernels", wanted);
+    if (search.sites.count)
+        fail_at(front, search.sites.items[0].definition->name_span,
+                "there is no kernel: each jit function returns a value or is used by another\nname one with --kernel");
+    fail_at(front, start, "there is no kernel in this file\na kernel is a function under @triton.jit");
+}
+
+const Function *resolve_kernel(Front *front, const KernelSite *site)
+{
+    Module *module = front->main;
+    for (int i = 0; i < site->enclosing.count; i++)
+        module = nested_module(front, module, site->enclosing.items[i]);
+    front->builder.span = site->definition->name_span;
+    const Object *object = module_find(front, module, site->name);
+    if (is_jit_function(object))
+        return object->function;
+    if (object && object->kind == OBJECT_UNKNOWN && site->num_definitions > 1) {
+        const Failure *failure = new_failure(front, FAILURE_ERROR,
+                                             "it is not known which definition of '%s' counts\n"
+                                             "give the name that decides it with -D",
+                                             site->name);
+        raise_failure(front, with_cause(front, failure, object->failure));
+    }
+    /* The def stands in an arm that is not taken, or host code has wrapped it. */
+    if (object && object->kind == OBJECT_UNKNOWN)
+        warn_once(front, site->definition->name_span,
+                  "host code binds '%s' again, which is ignored\ndo around each launch whatever that code adds",
+                  site->name);
+    Frame *outer = push_frame(front, final_scope(front, module), NULL);
+    const Function *function = define_function(front, site->definition)->function;
+    front->frame = outer;
+    return function;
+}

@@ -1,0 +1,21 @@
+/* kernels.h: finds the kernels of the main file. */
+#ifndef B2CU_FRONT_KERNELS_H
+#define B2CU_FRONT_KERNELS_H
+
+#include "front/context.h"
+
+typedef struct KernelSite {
+    const char *name;
+    const Statement *definition;
+    StatementList enclosing; /* the defs and classes around it, outermost first */
+    int num_definitions;     /* of this name in the same body */
+} KernelSite;
+
+typedef VECTOR(KernelSite) KernelSiteList;
+
+/* The jit function `wanted`; or, for NULL, those that return nothing and that no other mentions. Fails on none. */
+KernelSiteList find_kernels(Front *front, const SyntaxTree *tree, const char *wanted);
+/* The function that the name ends up with, under the current overrides. */
+const Function *resolve_kernel(Front *front, const KernelSite *site);
+
+#endif
