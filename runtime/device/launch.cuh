@@ -49,3 +49,15 @@ static inline unsigned grid_extent(int64_t count)
 {
     return count < 0 ? 0 : count > UINT32_MAX ? UINT32_MAX : (unsigned)count;
 }
+
+// helper: count_programs
+// How many programs the grid has; 0 if CUDA would refuse it, or they are too many for one axis.
+static inline unsigned count_programs(dim3 grid)
+{
+    const uint64_t count = (uint64_t)grid.x * grid.y * grid.z;
+    return grid.y <= 65535 && grid.z <= 65535 && count <= INT32_MAX ? (unsigned)count : 0;
+}
+
+// helper: TMA_REACH
+// TMA's coordinates are 32-bit, so tiles that start further than this into an array are copied by cp.async.
+#define TMA_REACH 0x7FF00000u

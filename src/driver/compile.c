@@ -34,14 +34,41 @@ static ThreadKernel *compile_function(const Compiler *compiler, const Survey *su
 {
     Facts *facts = NEW_ARRAY(compiler->arena, Facts, survey->kernel->num_values);
     find_facts(survey, plan.assumptions, facts);
-    plan.layouts = assign_layouts(survey, facts, !plan.is_plain);
+    LayoutOptions options = {survey->kernel->num_warps, !plan.is_plain, plan.roles != NULL};
+    plan.layouts = assign_layouts(survey, facts, options);
+    options.num_warps = WARPGROUP_THREADS >> LANE_BITS;
+    plan.producer_layouts = plan.roles ? assign_layouts(survey, facts, options) : NULL;
     ThreadKernel *code = lower_kernel(compiler->diagnostics, &plan);
+    if (!code)
+        return NULL;
     place_shared_memory(code);
     place_barriers(code, survey);
     remove_unused_variables(code);
     coalesce_variables(code);
     polish_statements(code);
     return code;
+}
+
+/* The ring takes the shared memory that the rest leaves. A single consumer warpgroup leaves room for a second block. */
+static ThreadKernel *compile_for_hopper(const Compiler *compiler, const Survey *survey, LoweringPlan plan)
+{
+    enum { MIN_STAGES = 2, MAX_STAGES = 8, HALF_SHARED_BYTES = 113 * 1024, BARRIER_BYTES = 16 * MAX_STAGES };
+    Roles *roles = NEW(compiler->arena, Roles);
+    if (!compiler->has_hopper || !split_roles(survey, roles))
+        return NULL;
+    plan.roles = roles;
+    plan.is_template = false;
+    plan.stages = MIN_STAGES;
+    plan.blocks_per_multiprocessor = 1;
+    const ThreadKernel *trial = compile_function(compiler, survey, plan);
+    if (!trial)
+        return NULL;
+    const int rest = trial->shared_bytes - MIN_STAGES * roles->stage_bytes + BARRIER_BYTES;
+    const bool is_paired = survey->kernel->num_warps == 4 &&
+                           rest + minimum(roles->wanted_stages, 3) * roles->stage_bytes <= HALF_SHARED_BYTES;
+    plan.blocks_per_multiprocessor = is_paired ? 2 : 1;
+    plan.stages = minimum(((is_paired ? HALF_SHARED_BYTES : MAX_SHARED_BYTES) - rest) / roles->stage_bytes, MAX_STAGES);
+    return plan.stages >= MIN_STAGES ? compile_function(compiler, survey, plan) : NULL;
 }
 
 static Family compile_family(const Compiler *compiler, const Launcher *launcher, const Kernel *kernel, Roots written)
@@ -61,9 +88,14 @@ static Family compile_family(const Compiler *compiler, const Launcher *launcher,
         const bool assumes = !same_assumptions(assumptions, launcher->promised, count);
         if (i > 0 && (!assumes || same_assumptions(assumptions, family.functions[family.count - 1].assumptions, count)))
             continue;
-        const LoweringPlan plan = {NULL, assumptions, i == 0 && assumes, compiler->is_plain, written};
-        family.functions[family.count++] =
-            (DeviceFunction){NULL, assumptions, compile_function(compiler, survey, plan)};
+        const LoweringPlan plan = {.assumptions = assumptions,
+                                   .is_template = i == 0 && assumes,
+                                   .is_plain = compiler->is_plain,
+                                   .written = written};
+        DeviceFunction *function = &family.functions[family.count++];
+        function->assumptions = assumptions;
+        function->code = compile_function(compiler, survey, plan);
+        function->hopper = compile_for_hopper(compiler, survey, plan);
     }
     return family;
 }
@@ -109,6 +141,11 @@ static void name_function(Compiler *compiler, const Launcher *launcher, const Fa
             text_format(&name, "_%s_1", instance->parameters.items[i].name);
     function->name = unique_name(compiler->arena, &compiler->reserved, text_string(&name));
     name_variables(function->code, &compiler->reserved);
+    if (function->hopper) {
+        text_append(&name, "_hopper");
+        function->hopper_name = unique_name(compiler->arena, &compiler->reserved, text_string(&name));
+        name_variables(function->hopper, &compiler->reserved);
+    }
 }
 
 static void name_launcher(Compiler *compiler, Launcher *launcher)

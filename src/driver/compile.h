@@ -12,7 +12,7 @@ enum { MAX_SHARED_BYTES = 227 * 1024 };
 typedef struct Compiler {
     Arena *arena;
     Diagnostics *diagnostics;
-    bool is_plain;
+    bool is_plain, has_hopper;
     Map reserved; /* the names at file scope */
 } Compiler;
 

@@ -43,7 +43,9 @@ static void run_stages(Arena *arena, Diagnostics *diagnostics, const Request *re
         return;
     }
     const InstanceList instances = front_translate(arena, diagnostics, &request->front, &translation->files_read);
-    Compiler compiler = {arena, diagnostics, request->plain, load_helpers(arena)};
+    Compiler compiler = {arena, diagnostics, request->plain, false, load_helpers(arena)};
+    for (int i = 0; i < request->architectures.count; i++)
+        compiler.has_hopper |= !request->plain && string_equal(request->architectures.items[i], "sm_90a");
     Program program = {.arena = arena, .source = request->front.source};
     for (int i = 0; i < instances.count; i++) {
         const Instance *instance = instances.items[i];

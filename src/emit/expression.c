@@ -42,6 +42,7 @@ static Precedence precedence(const Expression *expression)
     case EXPRESSION_SELECT:
         return BINDS_SELECT;
     case EXPRESSION_UNARY:
+        return expression->text[1] ? BINDS_POSTFIX : BINDS_PREFIX;
     case EXPRESSION_CAST:
         return BINDS_PREFIX;
     default:

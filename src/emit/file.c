@@ -19,13 +19,41 @@ static void write_layout_note(Writer *writer, const LayoutNote *note)
                  layout_copies(&note->layout, ~0U) ? ", so threads hold copies" : "");
 }
 
+static void write_layout_notes(Writer *writer, const ThreadKernel *code)
+{
+    if (!code->thread->name)
+        code->thread->name = "threadIdx.x";
+    for (int i = 0; i < code->notes.count; i++)
+        write_layout_note(writer, &code->notes.items[i]);
+}
+
+static void write_definition(Writer *writer, const ThreadKernel *code, const char *name, const char *bounds)
+{
+    Arena *arena = writer->text.arena;
+    Text parameters = {.arena = arena};
+    for (int i = 0; i < code->parameters.count; i++)
+        text_format(&parameters, "%s%s", i ? ", " : "", declarator_text(arena, code->parameters.items[i]));
+    write_line(writer, "static __global__ void __launch_bounds__(%s) %s(%s)", bounds, name, text_string(&parameters));
+    write_line(writer, "{");
+    writer->depth++;
+    writer->barrier = code->barrier;
+    if (code->barrier)
+        write_line(writer, "#if HAS_HOPPER");
+    if (code->shared_bytes)
+        write_line(writer, "extern __shared__ __align__(1024) char shared_memory[];");
+    write_body(writer, &code->body);
+    if (code->barrier)
+        write_line(writer, "#endif");
+    writer->depth--;
+    write_line(writer, "}");
+}
+
 static void write_function(Writer *writer, const Launcher *launcher, const Family *family,
                            const DeviceFunction *function)
 {
     Arena *arena = writer->text.arena;
     ThreadKernel *code = function->code;
-    if (!code->thread->name)
-        code->thread->name = "threadIdx.x";
+
     const char *assumed = assumptions_text(arena, launcher, function);
     if (family->specialisation->description)
         write_remark(writer, "For %s.", family->specialisation->description);
@@ -33,24 +61,27 @@ static void write_function(Writer *writer, const Launcher *launcher, const Famil
         write_remark(writer, "The same for another order in memory: %s.", assumed);
     else
         write_remark(writer, "One program is one CUDA block of %d threads.", code->num_threads);
-    for (int i = 0; i < code->notes.count; i++)
-        write_layout_note(writer, &code->notes.items[i]);
+    write_layout_notes(writer, code);
     if (code->aligned) {
         write_remark(writer, "%s allows wide accesses: %s.", code->aligned->name, assumed);
         write_line(writer, "template <bool %s>", code->aligned->name);
     }
-    Text parameters = {.arena = arena};
-    for (int i = 0; i < code->parameters.count; i++)
-        text_format(&parameters, "%s%s", i ? ", " : "", declarator_text(arena, code->parameters.items[i]));
-    write_line(writer, "static __global__ void __launch_bounds__(%d) %s(%s)", code->num_threads, function->name,
-               text_string(&parameters));
-    write_line(writer, "{");
-    writer->depth++;
-    if (code->shared_bytes)
-        write_line(writer, "extern __shared__ __align__(1024) char shared_memory[];");
-    write_body(writer, &code->body);
-    writer->depth--;
-    write_line(writer, "}");
+    write_definition(writer, code, function->name, string_format(arena, "%d", code->num_threads));
+}
+
+static void write_hopper_function(Writer *writer, const Launcher *launcher, const DeviceFunction *function)
+{
+    Arena *arena = writer->text.arena;
+    const ThreadKernel *code = function->hopper;
+    const char *assumed = assumptions_text(arena, launcher, function);
+    write_gap(writer);
+    write_remark(writer, "The same for Hopper%s%s. A CUDA block has %d consumer threads and a producer warpgroup%s.",
+                 assumed[0] ? ", if " : "", assumed, code->num_threads - 128,
+                 code->is_persistent ? ", and runs many programs in turn" : "");
+    write_layout_notes(writer, code);
+    write_definition(
+        writer, code, function->hopper_name,
+        string_format(arena, "HOPPER_THREADS(%d), %d", code->num_threads, code->blocks_per_multiprocessor));
 }
 
 const char *emit_source_file(const Program *program)
@@ -68,6 +99,8 @@ const char *emit_source_file(const Program *program)
             const Family *family = &launcher->families.items[j];
             for (int k = 0; k < family->count; k++) {
                 write_function(&code, launcher, family, &family->functions[k]);
+                if (family->functions[k].hopper)
+                    write_hopper_function(&code, launcher, &family->functions[k]);
                 write_gap(&code);
                 has_assembly |= family->functions[k].code->has_assembly;
             }

@@ -24,6 +24,7 @@ static const struct {
     const char *header, *prefixes[3];
 } INCLUDES[] = {
     {"assert.h", {"assert"}},
+    {"cuda.h", {"CUtensorMap"}},
     {"cuda_bf16.h", {"__nv_bfloat16", "__float2bfloat16"}},
     {"cuda_fp16.h", {"__half", "__float2half"}},
     {"cuda_fp8.h", {"__nv_fp8"}},

@@ -11,6 +11,8 @@ typedef struct DeviceFunction {
     const char *name;
     const Assumption *assumptions;
     ThreadKernel *code;
+    const char *hopper_name;
+    ThreadKernel *hopper; /* the same for sm_90a, under the assumptions only; or NULL */
 } DeviceFunction;
 
 /* The functions of one specialisation. The first serves any arguments. */

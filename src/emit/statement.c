@@ -68,8 +68,8 @@ static const Statement *sole_statement(const Body *body)
         return sole_statement(&sole->body) ? sole : NULL;
     if (sole->kind == STATEMENT_IF)
         return is_short_if(sole) ? sole : NULL;
-    const bool is_simple = sole->kind == STATEMENT_ASSIGN || sole->kind == STATEMENT_EVALUATE ||
-                           sole->kind == STATEMENT_BREAK || sole->kind == STATEMENT_RETURN;
+    const bool is_simple =
+        sole->kind == STATEMENT_ASSIGN || sole->kind == STATEMENT_EVALUATE || sole->kind >= STATEMENT_BREAK;
     return is_simple ? sole : NULL;
 }
 
@@ -135,7 +135,8 @@ void write_body(Writer *writer, const Body *body)
             write_remark(writer, "%s", statement->comment);
             break;
         case STATEMENT_BARRIER:
-            write_simple(writer, "__syncthreads()", statement->comment);
+            write_simple(writer, writer->barrier ? spell(writer, writer->barrier) : "__syncthreads()",
+                         statement->comment);
             break;
         case STATEMENT_DECLARE:
             write_declaration(writer, statement);
@@ -153,8 +154,13 @@ void write_body(Writer *writer, const Body *body)
             write_loop(writer, statement);
             break;
         case STATEMENT_BREAK:
+            write_line(writer, "break;");
+            break;
         case STATEMENT_RETURN:
-            write_simple(writer, statement->kind == STATEMENT_BREAK ? "break" : "return", NULL);
+            write_line(writer, "return;");
+            break;
+        case STATEMENT_CONTINUE:
+            write_line(writer, "continue;");
             break;
         case STATEMENT_GROUP:
         case STATEMENT_EFFECT:

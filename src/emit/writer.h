@@ -8,7 +8,8 @@
 typedef struct Writer {
     Text text;
     int depth;
-    const Source *source; /* the main file, whose name quotations leave out */
+    const Source *source;      /* the main file, whose name quotations leave out */
+    const Expression *barrier; /* NULL: __syncthreads */
 } Writer;
 
 /* A line of code, broken where it is too long. */

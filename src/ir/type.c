@@ -51,6 +51,14 @@ uint32_t axis_bits(Shape shape, int axis)
     return bit_range(axis_first_bit(shape, axis), shape.bits[axis]);
 }
 
+uint32_t axis_around(Shape shape, int bit)
+{
+    int axis = 0;
+    while (!has_bit(axis_bits(shape, axis), bit))
+        axis++;
+    return axis_bits(shape, axis);
+}
+
 Shape shape_without_axis(Shape shape, int axis)
 {
     Shape rest = {0};

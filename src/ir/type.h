@@ -60,6 +60,8 @@ int shape_bits(Shape shape);
 /* The lowest index bit of an axis, and the set of all its bits. */
 int axis_first_bit(Shape shape, int axis);
 uint32_t axis_bits(Shape shape, int axis);
+/* All the bits of the axis that has this one. */
+uint32_t axis_around(Shape shape, int bit);
 Shape shape_without_axis(Shape shape, int axis);
 /* "[64, 32]" */
 const char *shape_text(Arena *arena, Shape shape);

@@ -39,9 +39,8 @@ BitList memory_order(const Layouts *layouts, const Value *pointer)
     const Shape shape = pointer->type.shape;
     const uint32_t moving = all_bits(pointer) & ~constant_bits(&layouts->facts[pointer->id]);
     BitList order = contiguous_run(layouts, pointer);
-    for (int axis = 0; order.count && axis < shape.rank; axis++)
-        if (has_bit(axis_bits(shape, axis), order.bits[order.count - 1]))
-            list_add_set(&order, axis_bits(shape, axis) & moving);
+    if (order.count)
+        list_add_set(&order, axis_around(shape, order.bits[order.count - 1]) & moving);
     list_add_set(&order, moving);
     list_add_set(&order, all_bits(pointer));
     return order;
@@ -284,18 +283,19 @@ static bool needs_whole_rows(const Survey *survey)
     return false;
 }
 
-Layouts *assign_layouts(const Survey *survey, const Facts *facts, bool uses_vectors)
+Layouts *assign_layouts(const Survey *survey, const Facts *facts, LayoutOptions options)
 {
     const Kernel *kernel = survey->kernel;
     Arena *arena = kernel->arena;
     Layouts *layouts = NEW(arena, Layouts);
-    *layouts = (Layouts){.survey = survey, .facts = facts, .uses_vectors = uses_vectors};
-    layouts->num_thread_bits = LANE_BITS + trailing_zeros((uint64_t)kernel->num_warps);
+    *layouts = (Layouts){.survey = survey, .facts = facts, .uses_vectors = options.uses_vectors};
+    layouts->num_thread_bits = LANE_BITS + trailing_zeros((uint64_t)options.num_warps);
     layouts->homes = NEW_ARRAY(arena, const Layout *, kernel->num_values);
     layouts->hints = NEW_ARRAY(arena, const Layout *, kernel->num_values);
     layouts->of_ops = NEW_ARRAY(arena, const Layout *, kernel->num_ops);
     find_widths(layouts);
-    Assigner assigner = {layouts, needs_whole_rows(survey), false, NEW_ARRAY(arena, int, kernel->num_values)};
+    Assigner assigner = {layouts, options.uses_wgmma || needs_whole_rows(survey), false,
+                         NEW_ARRAY(arena, int, kernel->num_values)};
     for (int must_settle = 0; must_settle < 2; must_settle++) {
         do {
             assigner.changed = false;

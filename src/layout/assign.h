@@ -10,6 +10,11 @@
 #include "layout/layout.h"
 #include "opt/facts.h"
 
+typedef struct LayoutOptions {
+    int num_warps;
+    bool uses_vectors, uses_wgmma;
+} LayoutOptions;
+
 typedef struct Layouts {
     const Survey *survey;
     const Facts *facts;
@@ -22,7 +27,7 @@ typedef struct Layouts {
     int8_t widths[MAX_INDEX_BITS + 1][MAX_INDEX_BITS];
 } Layouts;
 
-Layouts *assign_layouts(const Survey *survey, const Facts *facts, bool uses_vectors);
+Layouts *assign_layouts(const Survey *survey, const Facts *facts, LayoutOptions options);
 
 /* The value's home, else its hint, else the usual layout for its size. */
 const Layout *natural_layout(const Layouts *layouts, const Value *value);

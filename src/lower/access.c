@@ -127,8 +127,7 @@ Storage *load_into(Lowering *lowering, const Op *op, const Layout *wanted)
 static void load_volatile_scalar(Lowering *lowering, const Op *op)
 {
     Body *outer = lowering->body;
-    Tile *tile = lowered(lowering, result(op))->resident =
-        tile_create(lowering, result(op), "shared", &(BitList){0}, 1);
+    Tile *tile = lowered(lowering, result(op))->resident = tile_create(lowering, result(op), "shared", &(BitList){0});
     write_effect(lowering, access_effect(lowering, op, lowering->layouts->of_ops[op->id]));
     tile_effect(lowering, tile, true);
     open_if(lowering, first_thread_test(lowering, bit_range(0, lowering->layouts->num_thread_bits)));
@@ -203,7 +202,7 @@ static void fetch_elements(Lowering *lowering, const Op *op, Expression *origin,
     write_assignment(lowering, place, masked_load(lowering, op, point));
 }
 
-void lower_fetch(Lowering *lowering, const Op *op)
+bool lower_fetch(Lowering *lowering, const Op *op)
 {
     Arena *arena = lowering->arena;
     const Layout *layout = lowering->layouts->of_ops[op->id];
@@ -218,7 +217,7 @@ void lower_fetch(Lowering *lowering, const Op *op)
     Variable *counter = open_vectors(lowering, &point, &layout->registers, &vector);
     if (bytes < MIN_ASYNC_BYTES) {
         fetch_elements(lowering, op, origin, &point, counter, false);
-        return;
+        return true;
     }
     const bool fills_with_zero = !operand(op, ACCESS_VALUE) || is_zero_constant(operand(op, ACCESS_VALUE));
     const VectorTest test = vector_test(lowering, op, &point, counter, fills_with_zero);
@@ -231,4 +230,5 @@ void lower_fetch(Lowering *lowering, const Op *op)
         lowering->body = &branch->otherwise;
         fetch_elements(lowering, op, origin, &point, counter, test.is_dynamic);
     }
+    return branch != NULL;
 }

@@ -42,7 +42,7 @@ void lower_atomic(Lowering *lowering, const Op *op)
     if (is_used && copies) {
         BitList order = {0};
         list_add_set(&order, all_bits(old));
-        tile = lowered(lowering, old)->resident = tile_create(lowering, old, "shared", &order, 1);
+        tile = lowered(lowering, old)->resident = tile_create(lowering, old, "shared", &order);
         tile_effect(lowering, tile, true);
     } else if (is_used) {
         storage = declare_storage(lowering, old, layout, NULL);

@@ -14,9 +14,16 @@ static Variable *carried_variable(const Lowering *lowering, const Op *op, int in
     return lowered(lowering, carried_at(op, index).targets[0])->storages->variable;
 }
 
+static bool is_live(const Lowering *lowering, const Op *op, int index)
+{
+    return !lowering->live || lowering->live->values[carried_at(op, index).targets[0]->id];
+}
+
 static void declare_carried(Lowering *lowering, const Op *op)
 {
     for (int index = 0; index < carried_count(op); index++) {
+        if (!is_live(lowering, op, index))
+            continue;
         const Carried carried = carried_at(op, index);
         const Layout *layout = carried_layout(lowering, carried.targets[0]);
         Variable *initial = op->kind == OP_IF ? NULL : whole_array(lowering, *carried.sources[0], layout);
@@ -34,11 +41,13 @@ static void assign_carried(Lowering *lowering, const Op *op, const Op *yield, in
     const int count = yield->operands.count;
     Variable **sources = NEW_ARRAY(lowering->arena, Variable *, count);
     for (int i = 0; i < count; i++) {
+        if (!is_live(lowering, op, first + i))
+            continue;
         sources[i] =
             whole_array(lowering, operand(yield, i), carried_layout(lowering, carried_at(op, first + i).targets[0]));
         for (int earlier = 0; earlier < i; earlier++) {
             Variable *old = sources[i];
-            if (old == carried_variable(lowering, op, first + earlier)) {
+            if (sources[earlier] && old == carried_variable(lowering, op, first + earlier)) {
                 sources[i] = declare(lowering, old->type, string_format(lowering->arena, "old_%s", old->wanted),
                                      old->length, NULL);
                 write_assignment(lowering, use(lowering, sources[i]), use(lowering, old));
@@ -46,7 +55,9 @@ static void assign_carried(Lowering *lowering, const Op *op, const Op *yield, in
         }
     }
     for (int i = 0; i < count; i++)
-        write_assignment(lowering, use(lowering, carried_variable(lowering, op, first + i)), use(lowering, sources[i]));
+        if (sources[i])
+            write_assignment(lowering, use(lowering, carried_variable(lowering, op, first + i)),
+                             use(lowering, sources[i]));
 }
 
 static void lower_arm(Lowering *lowering, const Op *op, const Region *region, int first_carried)
@@ -55,7 +66,7 @@ static void lower_arm(Lowering *lowering, const Op *op, const Region *region, in
     lower_region(lowering, region);
     if (region->last->kind == OP_RETURN) {
         quote_statement(lowering, region->last);
-        write_statement(lowering, (Statement){.kind = STATEMENT_RETURN});
+        write_return(lowering);
     } else {
         assign_carried(lowering, op, region->last, first_carried);
     }
@@ -89,15 +100,34 @@ static Expression *next_count(Lowering *lowering, const Op *loop, Variable *coun
     return make_binary(arena, use(lowering, counter), "+=", step);
 }
 
-static void lower_for(Lowering *lowering, const Op *op)
+static void open_for(Lowering *lowering, const Op *op, const Region *region)
 {
-    Statement loop = {.kind = STATEMENT_LOOP, .region = op->regions[0]};
-    loop.variable = bind_counter(lowering, op->regions[0], NULL);
+    Statement loop = {.kind = STATEMENT_LOOP, .region = region};
+    loop.variable = bind_counter(lowering, region, NULL);
     loop.start = bare(scalar_value(lowering, operand(op, LOOP_START)));
     loop.value = in_range(lowering, op, loop.variable);
     loop.step = next_count(lowering, op, loop.variable);
     lowering->body = &write_statement(lowering, loop)->body;
+}
+
+static void lower_for(Lowering *lowering, const Op *op)
+{
+    open_for(lowering, op, op->regions[0]);
     lower_arm(lowering, op, op->regions[0], 0);
+}
+
+/* Each role runs its own region of a PIPELINE, as an ordinary loop. */
+static void lower_role_loop(Lowering *lowering, const Op *op)
+{
+    Body *outer = lowering->body;
+    const bool is_producer = lowering->ring->is_producer;
+    Variable *first_tick = declare(lowering, "uint32_t", "first_tick", 0, use(lowering, lowering->ring->tick));
+    open_for(lowering, op, op->regions[is_producer]);
+    begin_ring_trip(lowering, op);
+    lower_arm(lowering, op, op->regions[is_producer], is_producer ? op->results.count : 0);
+    end_ring_trip(lowering, use(lowering, first_tick));
+    lowering->body = outer;
+    end_ring_loop(lowering, use(lowering, first_tick));
 }
 
 static void lower_while(Lowering *lowering, const Op *op)
@@ -156,7 +186,8 @@ static void lower_pipeline(Lowering *lowering, const Op *op)
     FOR_EACH_OP (fetch, op->regions[1]) {
         if (fetch->kind == OP_FETCH) {
             const BitList order = memory_order(lowering->layouts, operand(fetch, ACCESS_POINTER));
-            rings[fetch->id] = operand_tile(lowering, result(fetch), &order, ahead + 1);
+            rings[fetch->id] = operand_tile(lowering, result(fetch), &order);
+            tile_allocate(lowering, rings[fetch->id], result(fetch), "ring", ahead + 1);
             tile_effect(lowering, rings[fetch->id], false);
         }
     }
@@ -174,7 +205,7 @@ static void lower_pipeline(Lowering *lowering, const Op *op)
     loop.value = in_range(lowering, op, counters[0]);
     loop.step = make_unary(arena, "++", trip);
     Body *body = lowering->body = &write_statement(lowering, loop)->body;
-    write_call(lowering, make_node(arena, EXPRESSION_CALL, string_format(arena, "async_wait<%d>", ahead - 1), NULL, 0));
+    write_action(lowering, string_format(arena, "async_wait<%d>", ahead - 1));
     write_statement(lowering, (Statement){.kind = STATEMENT_BARRIER,
                                           .comment = "this trip's tiles are in, and the last trip's stage is free"});
     for (int i = 1; i >= 0; i--) {
@@ -185,7 +216,7 @@ static void lower_pipeline(Lowering *lowering, const Op *op)
         write_call(lowering, next_count(lowering, op, counters[i]));
         lowering->body = body;
         if (i)
-            write_call(lowering, make_node(arena, EXPRESSION_CALL, "async_commit", NULL, 0));
+            write_action(lowering, "async_commit");
     }
 }
 
@@ -200,6 +231,8 @@ void lower_control(Lowering *lowering, const Op *op)
         lower_while(lowering, op);
     else if (op->kind == OP_IF)
         lower_if(lowering, op);
+    else if (lowering->ring)
+        lower_role_loop(lowering, op);
     else
         lower_pipeline(lowering, op);
     lowering->body = outer;

@@ -23,7 +23,7 @@ static Tile *conversion_tile(Lowering *lowering, Value *value, const Layout *fro
     const BitList lanes = lanes_served_together(to, element_bits + order.count, bits);
     order = list_with_prefix(&lanes, &order);
     list_add_set(&order, bits);
-    Tile *tile = tile_create(lowering, value, "tile", &order, 1);
+    Tile *tile = tile_create(lowering, value, "tile", &order);
     const int written_bits = tile_vector(lowering, tile, list_set(&from->registers)).count;
     const BitList writers = lanes_served_together(from, element_bits + written_bits, bits);
     if (!lowering->plan->is_plain)

@@ -86,10 +86,8 @@ static Expression *compute(Lowering *lowering, Value *value, const Point *point)
     Arena *arena = lowering->arena;
     if (op->kind == OP_CONSTANT)
         return constant_expression(lowering, op);
-    if (op->kind == OP_PROGRAM_ID || op->kind == OP_NUM_PROGRAMS) {
-        const char *name = op->kind == OP_PROGRAM_ID ? "blockIdx" : "gridDim";
-        return make_cast(arena, "int", make_literal(arena, string_format(arena, "%s.%c", name, 'x' + op->as.axis)));
-    }
+    if (op->kind == OP_PROGRAM_ID || op->kind == OP_NUM_PROGRAMS)
+        return (op->kind == OP_PROGRAM_ID ? lowering->program_ids : lowering->num_programs)[op->as.axis];
     if (op->kind == OP_ARANGE) {
         Expression *index = weighted_sum(lowering, point, OWN_WEIGHTS, all_bits(value));
         return index ? index : number(lowering, 0);

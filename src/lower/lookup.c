@@ -32,7 +32,7 @@ void lower_histogram(Lowering *lowering, const Op *op)
     Body *outer = lowering->body;
     BitList order = {0};
     list_add_set(&order, all_bits(result(op)));
-    Tile *bins = lowered(lowering, result(op))->resident = tile_create(lowering, result(op), "shared", &order, 1);
+    Tile *bins = lowered(lowering, result(op))->resident = tile_create(lowering, result(op), "shared", &order);
     const Layout clearing = layout_blocked(&order, 0, lowering->layouts->num_thread_bits);
     Point point = thread_point(lowering, &clearing);
     tile_effect(lowering, bins, true);

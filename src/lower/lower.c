@@ -25,20 +25,29 @@ Body *open_site(Lowering *lowering, const ValueList *values)
     return site;
 }
 
+void write_return(Lowering *lowering)
+{
+    write_statement(lowering, (Statement){.kind = lowering->ring ? STATEMENT_CONTINUE : STATEMENT_RETURN});
+}
+
 static void lower_op(Lowering *lowering, const Op *op)
 {
     static void (*const lowerers[NUM_OP_KINDS])(Lowering *, const Op *) = {
-        [OP_LOAD] = lower_load,   [OP_STORE] = lower_store,       [OP_ATOMIC] = lower_atomic,
-        [OP_FETCH] = lower_fetch, [OP_REDUCE] = lower_reduce,     [OP_SCAN] = lower_scan,
-        [OP_DOT] = lower_dot,     [OP_GATHER] = lower_gather,     [OP_HISTOGRAM] = lower_histogram,
-        [OP_PRINT] = lower_print, [OP_ASSEMBLY] = lower_assembly, [OP_ASSERT] = lower_assert,
+        [OP_LOAD] = lower_load,         [OP_STORE] = lower_store,         [OP_ATOMIC] = lower_atomic,
+        [OP_REDUCE] = lower_reduce,     [OP_SCAN] = lower_scan,           [OP_DOT] = lower_dot,
+        [OP_GATHER] = lower_gather,     [OP_HISTOGRAM] = lower_histogram, [OP_PRINT] = lower_print,
+        [OP_ASSEMBLY] = lower_assembly, [OP_ASSERT] = lower_assert,
     };
     if (lowerers[op->kind])
         lowerers[op->kind](lowering, op);
     else if (op->kind == OP_BARRIER)
         write_statement(lowering, (Statement){.kind = STATEMENT_BARRIER});
     else if (op->kind == OP_RETURN)
-        write_statement(lowering, (Statement){.kind = STATEMENT_RETURN});
+        write_return(lowering);
+    else if (op->kind == OP_FETCH && lowering->ring)
+        lower_producer_fetch(lowering, op);
+    else if (op->kind == OP_FETCH)
+        lower_fetch(lowering, op);
     else if (op->kind != OP_FETCHED)
         plan_value(lowering, result(op));
 }
@@ -49,6 +58,8 @@ void lower_region(Lowering *lowering, const Region *region)
     FOR_EACH_OP (op, region) {
         if (op_has(op, TERMINATOR) && region->parent)
             break;
+        if (lowering->live && !lowering->live->ops[op->id])
+            continue;
         if (op->regions[0] && !op_has(op, PURE)) {
             lower_control(lowering, op);
             continue;
@@ -83,6 +94,13 @@ static void declare_parameters(Lowering *lowering)
     lowering->body = outer;
 }
 
+void declare_thread(Lowering *lowering, Expression *number)
+{
+    Variable *thread = lowering->out->thread = declare(lowering, "int", "t|thread", 0, number);
+    thread->range_bits = lowering->layouts->num_thread_bits;
+    thread->is_pinned = true;
+}
+
 ThreadKernel *lower_kernel(Diagnostics *diagnostics, const LoweringPlan *plan)
 {
     const Layouts *layouts = plan->layouts;
@@ -102,12 +120,19 @@ ThreadKernel *lower_kernel(Diagnostics *diagnostics, const LoweringPlan *plan)
                          .values = NEW_ARRAY(arena, Lowered, kernel->num_values),
                          .body = &out->body};
     lowering.constants = write_group(&lowering);
-    out->thread = declare(&lowering, "int", "t|thread", 0, make_literal(arena, "threadIdx.x"));
-    out->thread->range_bits = layouts->num_thread_bits;
-    out->thread->is_pinned = true;
+    for (int axis = 0; axis < 3; axis++) {
+        lowering.program_ids[axis] =
+            make_cast(arena, "int", make_literal(arena, string_format(arena, "blockIdx.%c", 'x' + axis)));
+        lowering.num_programs[axis] =
+            make_cast(arena, "int", make_literal(arena, string_format(arena, "gridDim.%c", 'x' + axis)));
+    }
+    if (!plan->roles)
+        declare_thread(&lowering, make_literal(arena, "threadIdx.x"));
     declare_parameters(&lowering);
-    open_site(&lowering, &kernel->body->arguments);
-    lower_region(&lowering, kernel->body);
+    if (!plan->roles)
+        lower_region(&lowering, kernel->body);
+    else if (!lower_roles(&lowering))
+        return NULL;
     flatten_groups(&out->body);
     return out;
 }

@@ -4,6 +4,7 @@
 
 #include "base/diagnostics.h"
 #include "layout/assign.h"
+#include "schedule/roles.h"
 #include "thread/statement.h"
 
 typedef struct LoweringPlan {
@@ -12,9 +13,14 @@ typedef struct LoweringPlan {
     bool is_template;              /* the text must also be right without them, when ALIGNED is false */
     bool is_plain;
     Roots written; /* the pointer parameters that are not const */
+                   /* For the Hopper form only. */
+    const Roles *roles;
+    const Layouts *producer_layouts;
+    int stages, blocks_per_multiprocessor;
 } LoweringPlan;
 
-/* The code has no barriers yet but those that the source asks for, and its variables have no names. */
+/* The code has no barriers yet but those that the source asks for, and its variables have no names.
+ * Returns NULL if the roles cannot be lowered. */
 ThreadKernel *lower_kernel(Diagnostics *diagnostics, const LoweringPlan *plan);
 
 /* The C type of one element of a value. */

@@ -33,9 +33,10 @@ typedef struct Storage {
 
 /* A value in shared memory. Index bit b sets bit position[b] of the offset, and flips bit swizzle[b]; -1 is neither. */
 typedef struct Tile {
-    Buffer *buffer;
+    Buffer *buffer; /* NULL in a Ring */
     Variable *pointer;
     int element_bytes;
+    int row_bytes; /* of a dot operand on Hopper: the width of its swizzled rows */
     int8_t position[MAX_INDEX_BITS], swizzle[MAX_INDEX_BITS];
 } Tile;
 
@@ -48,6 +49,14 @@ typedef struct Lowered {
     int size;       /* the ops in its expression, as written; 0 if it has a variable */
     int full_size;  /* and if nothing that floats had a variable */
 } Lowered;
+
+/* The stages between a producer and its consumers. */
+typedef struct Ring {
+    bool is_producer; /* the role being lowered */
+    Variable *stages, *bytes, *filled_barriers, *emptied_barriers, *tick;
+    Expression *filled, *emptied; /* of this trip's stage */
+    VECTOR(Variable *) in_flight; /* accumulators whose multiplies this trip does not wait for */
+} Ring;
 
 typedef struct Lowering {
     Arena *arena;
@@ -63,6 +72,9 @@ typedef struct Lowering {
     Map named_constants;
     Span last_quoted;
     bool in_combiner;
+    Expression *program_ids[3], *num_programs[3];
+    Ring *ring;           /* NULL unless the kernel has roles */
+    const Liveness *live; /* what this role runs; NULL for everything */
 } Lowering;
 
 /* Our counters' names, with alternatives. */
@@ -85,6 +97,8 @@ Statement *write_statement(Lowering *lowering, Statement statement);
 Variable *declare(Lowering *lowering, const char *type, const char *wanted, int length, Expression *value);
 void write_assignment(Lowering *lowering, Expression *target, Expression *value);
 void write_call(Lowering *lowering, Expression *call);
+/* A call without arguments. */
+void write_action(Lowering *lowering, const char *function);
 void write_comment(Lowering *lowering, const char *comment);
 void write_effect(Lowering *lowering, Effect effect);
 /* Does nothing, and returns NULL, for a NULL condition. */
@@ -145,7 +159,14 @@ Expression *bare(Expression *expression);
 bool is_zero_constant(Value *value);
 
 /* tile.c */
-Tile *tile_create(Lowering *lowering, Value *value, const char *suffix, const BitList *order, int stages);
+/* A tile with its own buffer; or the same in two steps. */
+Tile *tile_create(Lowering *lowering, Value *value, const char *suffix, const BitList *order);
+Tile *tile_arrange(Lowering *lowering, const Value *value, const BitList *order);
+void tile_allocate(Lowering *lowering, Tile *tile, Value *value, const char *suffix, int stages);
+/* Declares the tile's pointer. */
+void point_tile(Lowering *lowering, Tile *tile, Value *value, const char *suffix, Expression *address);
+Buffer *buffer_create(Lowering *lowering, int bytes);
+Expression *buffer_address(Lowering *lowering, const Buffer *buffer);
 /* Spreads the lanes of one access over the banks. */
 void tile_swizzle(Tile *tile, const BitList *lanes);
 void tile_effect(Lowering *lowering, const Tile *tile, bool writes);
@@ -180,7 +201,9 @@ Expression *access_mask(Lowering *lowering, const Op *op, const Point *point);
 Storage *load_into(Lowering *lowering, const Op *op, const Layout *layout);
 void lower_load(Lowering *lowering, const Op *op);
 void lower_store(Lowering *lowering, const Op *op);
-void lower_fetch(Lowering *lowering, const Op *op);
+/* Returns whether some elements may be written by ordinary stores. */
+bool lower_fetch(Lowering *lowering, const Op *op);
+void lower_producer_fetch(Lowering *lowering, const Op *op);
 
 /* combine.c: sets each of `results` to what a reduce's or scan's region makes of `left` and `right`. */
 void combine(Lowering *lowering, const Op *fold, Expression **results, Expression **left, Expression **right);
@@ -197,8 +220,17 @@ Tile **share_partials(Lowering *lowering, const Op *fold, Variable **arrays, con
 Expression **tile_places(Lowering *lowering, const Op *fold, Tile **tiles, const Point *point);
 
 /* dot.c */
-Tile *operand_tile(Lowering *lowering, Value *value, const BitList *order, int stages);
+/* Arranged for ldmatrix, wgmma and TMA; not yet allocated. `order` starts with the axis that is to be contiguous. */
+Tile *operand_tile(Lowering *lowering, const Value *value, const BitList *order);
 void lower_dot(Lowering *lowering, const Op *op);
+void pin_registers(Lowering *lowering, Variable *array);
+
+/* ring.c. `first_tick` is the tick at which the loop began. */
+/* Returns false if the producer's part turns out to need more than it has. */
+bool lower_roles(Lowering *lowering);
+void begin_ring_trip(Lowering *lowering, const Op *loop);
+void end_ring_trip(Lowering *lowering, Expression *first_tick);
+void end_ring_loop(Lowering *lowering, Expression *first_tick);
 
 void lower_atomic(Lowering *lowering, const Op *op);
 void lower_reduce(Lowering *lowering, const Op *op);
@@ -214,6 +246,8 @@ void lower_control(Lowering *lowering, const Op *op);
 /* lower.c */
 /* All but the terminator. The region's arguments must have their storage. */
 void lower_region(Lowering *lowering, const Region *region);
+void declare_thread(Lowering *lowering, Expression *number);
+void write_return(Lowering *lowering);
 void quote_statement(Lowering *lowering, const Op *op);
 /* Makes this the place where what is later wanted of the values is computed. */
 Body *open_site(Lowering *lowering, const ValueList *values);

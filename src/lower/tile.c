@@ -6,26 +6,62 @@
 /* Logarithms, in bytes: of the widest access, and of one row of all the banks. */
 enum { CHUNK_BITS = 4, BANK_ROW_BITS = 7 };
 
-Tile *tile_create(Lowering *lowering, Value *value, const char *suffix, const BitList *order, int stages)
+Buffer *buffer_create(Lowering *lowering, int bytes)
+{
+    Buffer *buffer = NEW(lowering->arena, Buffer);
+    *buffer = (Buffer){.bytes = bytes, .offset = number(lowering, 0)};
+    buffer->alignment = bytes >= TILE_ALIGNMENT ? TILE_ALIGNMENT : 1 << CHUNK_BITS;
+    PUSH(lowering->arena, lowering->out->buffers, buffer);
+    return buffer;
+}
+
+Expression *buffer_address(Lowering *lowering, const Buffer *buffer)
 {
     Arena *arena = lowering->arena;
-    Tile *tile = NEW(arena, Tile);
+    return make_unary(arena, "&", make_index(arena, make_literal(arena, "shared_memory"), buffer->offset));
+}
+
+Tile *tile_arrange(Lowering *lowering, const Value *value, const BitList *order)
+{
+    Tile *tile = NEW(lowering->arena, Tile);
     memset(tile->position, -1, sizeof tile->position);
     memset(tile->swizzle, -1, sizeof tile->swizzle);
     for (int i = 0; i < order->count; i++)
         tile->position[order->bits[i]] = (int8_t)i;
     tile->element_bytes = type_bytes(value->type);
+    return tile;
+}
 
-    Buffer *buffer = tile->buffer = NEW(arena, Buffer);
-    buffer->bytes = stages * (tile->element_bytes << order->count);
-    buffer->offset = number(lowering, 0);
-    buffer->is_ring = stages > 1;
-    const char *type = string_format(arena, "%s%s*", value_type(lowering, value), value->type.is_pointer ? "" : " ");
-    Expression *address =
-        make_unary(arena, "&", make_index(arena, make_literal(arena, "shared_memory"), buffer->offset));
-    tile->pointer = declare(lowering, type, derived_name(lowering, value, suffix), 0, make_cast(arena, type, address));
+void point_tile(Lowering *lowering, Tile *tile, Value *value, const char *suffix, Expression *address)
+{
+    const char *type =
+        string_format(lowering->arena, "%s%s*", value_type(lowering, value), value->type.is_pointer ? "" : " ");
+    tile->pointer =
+        declare(lowering, type, derived_name(lowering, value, suffix), 0, make_cast(lowering->arena, type, address));
     tile->pointer->is_pinned = true;
-    PUSH(arena, lowering->out->buffers, buffer);
+}
+
+static uint32_t tile_bits(const Tile *tile)
+{
+    uint32_t bits = 0;
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
+        bits |= tile->position[bit] < 0 ? 0 : 1U << bit;
+    return bits;
+}
+
+void tile_allocate(Lowering *lowering, Tile *tile, Value *value, const char *suffix, int stages)
+{
+    tile->buffer = buffer_create(lowering, stages * (tile->element_bytes << count_ones(tile_bits(tile))));
+    tile->buffer->is_ring = stages > 1;
+    if (tile->row_bytes)
+        tile->buffer->alignment = TILE_ALIGNMENT;
+    point_tile(lowering, tile, value, suffix, buffer_address(lowering, tile->buffer));
+}
+
+Tile *tile_create(Lowering *lowering, Value *value, const char *suffix, const BitList *order)
+{
+    Tile *tile = tile_arrange(lowering, value, order);
+    tile_allocate(lowering, tile, value, suffix, 1);
     return tile;
 }
 
@@ -45,7 +81,8 @@ void tile_swizzle(Tile *tile, const BitList *lanes)
 
 void tile_effect(Lowering *lowering, const Tile *tile, bool writes)
 {
-    write_effect(lowering, (Effect){.buffer = tile->buffer, .writes = writes});
+    if (tile->buffer)
+        write_effect(lowering, (Effect){.buffer = tile->buffer, .writes = writes});
 }
 
 static Expression *make_xor(Arena *arena, Expression *left, Expression *right)
@@ -90,14 +127,6 @@ BitList tile_vector(const Lowering *lowering, const Tile *tile, uint32_t bits)
         list_add(&vector, (int)(found - tile->position));
     }
     return vector;
-}
-
-static uint32_t tile_bits(const Tile *tile)
-{
-    uint32_t bits = 0;
-    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
-        bits |= tile->position[bit] < 0 ? 0 : 1U << bit;
-    return bits;
 }
 
 void write_tile(Lowering *lowering, const Tile *tile, Value *value, Point point, const Layout *layout)
@@ -152,7 +181,7 @@ Tile *plain_tile(Lowering *lowering, Value *value)
     BitList order = {0};
     list_add_set(&order, all_bits(value));
     const Layout *layout = natural_layout(lowering->layouts, value);
-    Tile *tile = tile_create(lowering, value, "tile", &order, 1);
+    Tile *tile = tile_create(lowering, value, "tile", &order);
     write_tile(lowering, tile, value, thread_point(lowering, layout), layout);
     return tile;
 }

@@ -23,6 +23,11 @@ void write_call(Lowering *lowering, Expression *call)
     write_statement(lowering, (Statement){.kind = STATEMENT_EVALUATE, .value = call});
 }
 
+void write_action(Lowering *lowering, const char *function)
+{
+    write_call(lowering, make_node(lowering->arena, EXPRESSION_CALL, function, NULL, 0));
+}
+
 void write_comment(Lowering *lowering, const char *comment)
 {
     write_statement(lowering, (Statement){.kind = STATEMENT_COMMENT, .comment = comment});

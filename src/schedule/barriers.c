@@ -81,6 +81,14 @@ static void add_all(const Placer *placer, Pending *pending, const Pending *more)
         add_effect(placer, pending, more->items[i]);
 }
 
+static bool touches_shared(const Pending *pending)
+{
+    for (int i = 0; i < pending->count; i++)
+        if (pending->items[i].buffer)
+            return true;
+    return false;
+}
+
 static Statement *add_barrier(const Placer *placer, Statement *next, const char *reason)
 {
     return insert_statement(placer->kernel->arena, next, (Statement){.kind = STATEMENT_BARRIER, .comment = reason});
@@ -164,7 +172,11 @@ static void walk(Placer *placer, Body *body, Pending *pending)
             add_all(placer, pending, &otherwise);
         } else if (statement->kind == STATEMENT_BREAK) {
             add_all(placer, placer->at_break, pending);
-        } else if (statement->kind == STATEMENT_BARRIER || statement->kind == STATEMENT_RETURN) {
+        } else if (statement->kind == STATEMENT_CONTINUE && touches_shared(pending) && !placer->is_trial) {
+            statement = add_barrier(placer, statement, "the next program reuses the shared memory");
+            pending->count = 0;
+        } else if (statement->kind == STATEMENT_BARRIER || statement->kind == STATEMENT_CONTINUE ||
+                   statement->kind == STATEMENT_RETURN) {
             pending->count = 0;
         }
         body->last = statement;

@@ -3,7 +3,7 @@
 #include "schedule/memory.h"
 
 /* Sharing costs a barrier, so small buffers keep their bytes to the end, until together they fill PRIVATE_BYTES. */
-enum { SMALL_BYTES = 512, PRIVATE_BYTES = 2048, VECTOR_ALIGNMENT = 16, BANK_ALIGNMENT = 128 };
+enum { SMALL_BYTES = 512, PRIVATE_BYTES = 2048 };
 
 /* The loops around a statement, innermost first. */
 typedef struct Nest {
@@ -37,7 +37,7 @@ static void find_live_ranges(const Body *body, const Nest *nest)
 static int lowest_free_offset(const ThreadKernel *kernel, int index)
 {
     const Buffer *buffer = kernel->buffers.items[index];
-    const int alignment = buffer->bytes > SMALL_BYTES ? BANK_ALIGNMENT : VECTOR_ALIGNMENT;
+    const int alignment = buffer->alignment;
     int offset = 0;
     for (bool moved = true; moved;) {
         moved = false;
@@ -63,7 +63,7 @@ void place_shared_memory(ThreadKernel *kernel)
     for (int i = 0; i < kernel->buffers.count; i++) {
         Buffer *buffer = buffers[i];
         if (buffer->bytes <= SMALL_BYTES && private_bytes < PRIVATE_BYTES) {
-            private_bytes += maximum(buffer->bytes, VECTOR_ALIGNMENT);
+            private_bytes += maximum(buffer->bytes, buffer->alignment);
             buffer->last = end;
         }
         /* The largest go first, which packs well. */

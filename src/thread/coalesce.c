@@ -118,6 +118,7 @@ static unsigned walk(Trial *trial, const Statement *statement, unsigned lost)
             trial->at_break |= lost;
             return 0;
         case STATEMENT_RETURN:
+        case STATEMENT_CONTINUE:
             return 0;
         default:
             break;

@@ -28,7 +28,7 @@ typedef enum ExpressionKind {
     EXPRESSION_INTEGER,
     EXPRESSION_LITERAL, /* text */
     EXPRESSION_VARIABLE,
-    EXPRESSION_UNARY,  /* text is the operator */
+    EXPRESSION_UNARY,  /* text is the operator; one of two characters follows its operand */
     EXPRESSION_BINARY, /* likewise */
     EXPRESSION_SELECT,
     EXPRESSION_CAST, /* text is the type */

@@ -2,13 +2,14 @@
 #ifndef B2CU_THREAD_STATEMENT_H
 #define B2CU_THREAD_STATEMENT_H
 
+#include "launch/host_expression.h"
 #include "layout/layout.h"
 #include "opt/survey.h"
 #include "thread/expression.h"
 
 /* A piece of shared memory. schedule/shared.c places it. */
 typedef struct Buffer {
-    int bytes;
+    int bytes, alignment;
     Expression *offset; /* an integer, in the pointer's declaration */
     bool is_ring;       /* its loop orders its stages itself */
     int first, last;    /* its live range, in statement positions */
@@ -44,6 +45,7 @@ typedef enum StatementKind {
     STATEMENT_LOOP, /* for (variable = start; value; step) body; any of the four may be missing */
     STATEMENT_BREAK,
     STATEMENT_RETURN,
+    STATEMENT_CONTINUE, /* with the next program */
 } StatementKind;
 
 typedef struct Statement {
@@ -70,6 +72,13 @@ typedef struct LayoutNote {
     Expression *coordinates[MAX_RANK];
 } LayoutNote;
 
+/* What the launcher tells TMA of an array. */
+typedef struct TensorMap {
+    int base; /* the parameter */
+    const HostExpression *row_stride;
+    int element_bytes, box_rows, box_columns;
+} TensorMap;
+
 typedef struct ThreadKernel {
     Arena *arena;
     VECTOR(Variable *) parameters;
@@ -80,6 +89,11 @@ typedef struct ThreadKernel {
     VECTOR(LayoutNote) notes;
     int num_threads, shared_bytes;
     bool has_assembly;
+    /* The Hopper form's parameters go on with the grid of programs, then the maps. */
+    VECTOR(TensorMap) maps;
+    Expression *barrier; /* of the consumers */
+    int blocks_per_multiprocessor;
+    bool is_persistent;
 } ThreadKernel;
 
 #define FOR_EACH_STATEMENT(statement, body)                                                                            \

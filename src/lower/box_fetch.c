@@ -1,0 +1,160 @@
+/* box_fetch.c: a producer's fetch, by TMA where the tile is a box that lies wholly inside its mask.
+ *
+ * That is tested for each tile as the kernel runs, so no mask has to be matched with an array's edge. The tiles at
+ * the edges, and gathers, take the ordinary cp.async path.
+ */
+#include "launch/boxes.h"
+#include "lower/lowering.h"
+
+enum { MAX_BOX_ROW_BITS = 8, MIN_BOX_ROW_BITS = 3, MIN_ROW_BYTES = 32, MAX_VISITS = 256 };
+
+typedef struct BoxTest {
+    Lowering *lowering;
+    Expression *condition;
+    int visits;
+    bool failed;
+} BoxTest;
+
+static void require(BoxTest *test, Expression *condition)
+{
+    test->condition = make_and(test->lowering->arena, test->condition, condition);
+}
+
+/* The element at which `left - right` is greatest, or least. `right` may be NULL. */
+static Point extreme_point(BoxTest *test, const Value *left, const Value *right, bool greatest)
+{
+    const Facts *facts = test->lowering->facts;
+    const uint32_t bits = all_bits(left) | (right ? all_bits(right) : 0);
+    Point point = {0};
+    for (int side = 0; side < 1 + (right != NULL); side++) {
+        const Facts *known = &facts[(side ? right : left)->id];
+        test->failed |= (bits & (~known->linear | known->conditional)) != 0;
+    }
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++) {
+        const int step = facts[left->id].step[bit] - (right ? facts[right->id].step[bit] : 0);
+        point.bits[bit].bit = (int8_t)(has_bit(bits, bit) && (greatest ? step > 0 : step < 0));
+    }
+    return point;
+}
+
+static void require_no_wrap(BoxTest *test, Value *value)
+{
+    Lowering *lowering = test->lowering;
+    const Op *op = value->op;
+    if (!varying_bits(lowering, value) || test->failed || (test->failed = ++test->visits > MAX_VISITS))
+        return;
+    if (op->kind != OP_REMAINDER) {
+        for (int i = 0; i < op->operands.count; i++)
+            require_no_wrap(test, operand(op, i));
+        return;
+    }
+    Value *index = operand(op, 0);
+    const Point least = extreme_point(test, index, NULL, false), greatest = extreme_point(test, index, NULL, true);
+    if (!lowering->facts[index->id].is_nonnegative)
+        require(test, make_binary(lowering->arena, element(lowering, index, &least), ">=", number(lowering, 0)));
+    Expression *last = element(lowering, index, &greatest);
+    require(test, make_binary(lowering->arena, last, "<", scalar_value(lowering, operand(op, 1))));
+}
+
+static void require_all_true(BoxTest *test, Value *mask)
+{
+    mask = without_views(mask);
+    const Op *op = mask->op;
+    Point point = {0};
+    if (test->failed || (test->failed = ++test->visits > MAX_VISITS))
+        return;
+    if (is_block(mask) && is_made_by(mask, OP_AND)) {
+        require_all_true(test, operand(op, 0));
+        require_all_true(test, operand(op, 1));
+        return;
+    }
+    if (varying_bits(test->lowering, mask)) {
+        const bool is_less = is_made_by(mask, OP_LESS) || is_made_by(mask, OP_LESS_EQUAL);
+        const bool is_ordering = is_less || is_made_by(mask, OP_GREATER) || is_made_by(mask, OP_GREATER_EQUAL);
+        test->failed = !is_ordering || !type_is_integer(operand(op, 0)->type);
+        if (!test->failed)
+            point = extreme_point(test, operand(op, 0), operand(op, 1), is_less);
+    }
+    test->failed |= test->lowering->layouts->homes[mask->id] != NULL;
+    if (!test->failed)
+        require(test, element(test->lowering, mask, &point));
+}
+
+static Expression *tensor_map(Lowering *lowering, const Box *box, const Tile *tile, int row_bits, int column_bits)
+{
+    ThreadKernel *out = lowering->out;
+    const char *name = string_format(lowering->arena, "%s_map", out->parameters.items[box->base]->wanted);
+    Variable *variable = variable_create(lowering->arena, "const __grid_constant__ CUtensorMap", name, 0);
+    variable->is_pinned = true;
+    PUSH(lowering->arena, out->parameters, variable);
+    PUSH(lowering->arena, out->maps,
+         ((TensorMap){box->base, box->row_stride, tile->element_bytes, 1 << row_bits, 1 << column_bits}));
+    return make_address(lowering->arena, use(lowering, variable));
+}
+
+static void copy_boxes(Lowering *lowering, const Op *op, const Box *box, Expression *offset, Expression *barrier)
+{
+    Arena *arena = lowering->arena;
+    const Tile *tile = lowered(lowering, result(op))->resident;
+    const Shape shape = result(op)->type.shape;
+    const int row_bits = minimum(shape.bits[box->row_axis], MAX_BOX_ROW_BITS);
+    const int column_bits = trailing_zeros((uint64_t)(tile->row_bytes / tile->element_bytes));
+    BitList rows = {0}, columns = {0}, boxes = {0};
+    list_add_set(&rows, axis_bits(shape, box->row_axis));
+    list_add_set(&columns, axis_bits(shape, box->column_axis));
+    list_add_set(&boxes,
+                 all_bits(result(op)) & ~bit_range(rows.bits[0], row_bits) & ~bit_range(columns.bits[0], column_bits));
+    open_if(lowering, first_thread_test(lowering, bit_range(0, lowering->layouts->num_thread_bits)));
+    write_call(lowering, MAKE_CALL(arena, "mbarrier_expect_bytes", barrier,
+                                   number(lowering, tile->element_bytes << value_bits(result(op)))));
+    Point point = {0};
+    iterate(lowering, &point, &boxes, "box|b");
+    Expression *to = make_address(arena, tile_place(lowering, tile, NULL, &point)),
+               *row = bits_number(lowering, &point, &rows);
+    Expression *column = make_sum(arena, make_cast(arena, "int", offset), bits_number(lowering, &point, &columns));
+    Expression *map = tensor_map(lowering, box, tile, row_bits, column_bits);
+    write_call(lowering, MAKE_CALL(arena, "tma_load", to, map, row ? row : number(lowering, 0), column, barrier));
+}
+
+/* Returns the branch whose other arm must copy the tile if TMA does not, or NULL if TMA never can. */
+static Statement *try_boxes(Lowering *lowering, const Op *op, Expression *barrier)
+{
+    Arena *arena = lowering->arena;
+    Value *pointer = operand(op, ACCESS_POINTER);
+    const Tile *tile = lowered(lowering, result(op))->resident;
+    Box box;
+    if (!find_box(lowering->survey, lowering->plan->assumptions, op, &box) || tile->row_bytes < MIN_ROW_BYTES ||
+        pointer->type.shape.bits[box.row_axis] < MIN_BOX_ROW_BITS ||
+        tile->position[axis_first_bit(pointer->type.shape, box.column_axis)] != 0 ||
+        lowering->layouts->homes[pointer->id])
+        return NULL;
+    BoxTest test = {.lowering = lowering};
+    require_no_wrap(&test, pointer);
+    if (operand(op, ACCESS_MASK))
+        require_all_true(&test, operand(op, ACCESS_MASK));
+    if (test.failed)
+        return NULL;
+    Expression *first = element(lowering, pointer, &(Point){0});
+    Expression *base = use(lowering, lowering->out->parameters.items[box.base]);
+    Expression *offset = use(lowering, declare(lowering, "uint64_t", derived_name(lowering, result(op), "offset"), 0,
+                                               make_binary(arena, first, "-", base)));
+    require(&test, make_binary(arena, offset, "<", make_literal(arena, "TMA_REACH")));
+    if (1 << lowering->facts[pointer->id].alignment < 16)
+        require(&test, make_binary(arena, make_binary(arena, offset, "%", number(lowering, 16 / tile->element_bytes)),
+                                   "==", number(lowering, 0)));
+    Statement *branch = open_if(lowering, test.condition);
+    copy_boxes(lowering, op, &box, offset, barrier);
+    return branch;
+}
+
+void lower_producer_fetch(Lowering *lowering, const Op *op)
+{
+    Expression *barrier = lowering->ring->filled;
+    Statement *branch = try_boxes(lowering, op, barrier);
+    Body *copying = lowering->body = branch ? &branch->otherwise : lowering->body;
+    const bool may_store = lower_fetch(lowering, op);
+    lowering->body = copying;
+    if (may_store)
+        write_action(lowering, "fence_async_proxy");
+    write_call(lowering, MAKE_CALL(lowering->arena, "mbarrier_track_copies", barrier));
+}

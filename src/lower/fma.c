@@ -1,0 +1,77 @@
+/* fma.c: dot without tensor cores. Each thread keeps a tile of the result, and adds outer products to it. */
+#include "lower/dot.h"
+
+enum { FMA_SLICE_BITS = 2, MAX_UNROLLED_FMAS = 1024 };
+
+/* Reads a slice of one operand into registers, by vectors where the tile has them. */
+static void read_slice(Lowering *lowering, Side *side, Expression *origin, Variable *slice)
+{
+    Point point = thread_point(lowering, &side->layout);
+    bind_bits(&point, &side->k_bits, slice);
+    BitList *registers = &side->layout.registers;
+    BitList vector = {0};
+    const int bytes = type_bytes(side->value->type);
+    for (int i = 0; i < registers->count && !lowering->plan->is_plain; i++)
+        for (int count = vector.count + 1; bytes << count <= 1 << ROW_BYTE_BITS; count++)
+            if (!(bit_range(registers->bits[i], count) & ~list_set(registers)) &&
+                lies_at(side, registers->bits[i], count, 0))
+                vector.count = 0, list_add_set(&vector, bit_range(registers->bits[i], count));
+    *registers = list_with_prefix(registers, &vector);
+    side->array = declare(lowering, value_type(lowering, side->value), derived_name(lowering, side->value, "slice"),
+                          array_length(registers), NULL);
+    Body *outer = lowering->body;
+    const BitList rest = list_slice(registers, vector.count, MAX_INDEX_BITS);
+    iterate(lowering, &point, &rest, ELEMENT_COUNTER);
+    Expression *to = array_place(lowering, side->array, &point, registers),
+               *from = side_element(lowering, side, origin, point);
+    side->array->is_aligned = vector.count > 0;
+    if (vector.count)
+        write_call(lowering, copy_call(lowering, bytes << vector.count, make_address(lowering->arena, to),
+                                       make_address(lowering->arena, from)));
+    else
+        write_assignment(lowering, to, from);
+    lowering->body = outer;
+}
+
+void multiply_with_fmas(Lowering *lowering, const Op *dot)
+{
+    Arena *arena = lowering->arena;
+    const Storage *total = start_total(lowering, dot);
+    const int slice_bits = minimum(dot_shape(dot).k, lowering->plan->is_plain ? 0 : FMA_SLICE_BITS);
+    Side sides[2];
+    Expression *origins[2];
+    for (int i = 0; i < 2; i++) {
+        Side *side = &sides[i];
+        *side = make_side(dot, i, &total->layout, slice_bits);
+        list_add_set(&side->layout.registers, bit_range(side->first_k, slice_bits));
+        side->tile = find_tile(lowering, side);
+        origins[i] = side_origin(lowering, side, thread_point(lowering, &side->layout));
+    }
+    note_reads(lowering, &sides[0], &sides[1]);
+    Variable *slice = counter_create(lowering, "slice|s", sides[0].k_bits.count);
+    Statement *loop = open_counter(lowering, slice, 0);
+    const int per_slice = 1 << (total->layout.registers.count + slice_bits);
+    if (loop && per_slice > MAX_UNROLLED_FMAS >> slice->range_bits)
+        loop->unroll_count = number(lowering, maximum(MAX_UNROLLED_FMAS / per_slice, 1));
+    for (int i = 0; i < 2; i++)
+        read_slice(lowering, &sides[i], origins[i], slice);
+
+    Variable *depth = counter_create(lowering, "k|depth|d", slice_bits);
+    open_counter(lowering, depth, 0);
+    Point point = {0};
+    const uint32_t columns = bit_range(0, dot_shape(dot).n);
+    iterate_tiles(lowering, &point, &total->layout.registers, ~columns, "m|tile_m");
+    iterate_tiles(lowering, &point, &total->layout.registers, columns, "n|tile_n");
+    Expression *factors[2];
+    for (int i = 0; i < 2; i++) {
+        Point at = side_point(&sides[i], &point, value_bits(result(dot)));
+        BitList k_bits = {0};
+        list_add_set(&k_bits, bit_range(sides[i].first_k, slice_bits));
+        bind_bits(&at, &k_bits, depth);
+        factors[i] = array_place(lowering, sides[i].array, &at, &sides[i].layout.registers);
+        if (sides[i].value->type.scalar != result(dot)->type.scalar)
+            factors[i] = make_cast(arena, value_type(lowering, result(dot)), factors[i]);
+    }
+    Expression *place = storage_place(lowering, total, &point);
+    write_assignment(lowering, place, make_binary(arena, place, "+", make_binary(arena, factors[0], "*", factors[1])));
+}

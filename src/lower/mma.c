@@ -1,0 +1,120 @@
+/* mma.c: dot by mma.sync, with fragments from ldmatrix. An operand that already lies in the threads that mma wants
+ * it in, as an earlier dot's result does, stays in registers.
+ */
+#include "lower/dot.h"
+
+enum { WORD_BYTES = 4 };
+
+Fragments plan_fragments(Lowering *lowering, const Op *dot, int index)
+{
+    const Layout *result_layout = lowering->layouts->of_ops[dot->id];
+    const int element_bits = trailing_zeros((uint64_t)type_bytes(operand(dot, index)->type));
+    Fragments fragments = {make_side(dot, index, result_layout, MMA_K_BYTE_BITS - element_bits),
+                           .word_bits = 2 - element_bits};
+    Side *side = &fragments.side;
+    /* Lane l holds word l % 4 of row l / 4, in each 8-row, 16-byte matrix. */
+    const int k = side->first_k + fragments.word_bits, own = side->first_own;
+    const int8_t lanes[LANE_BITS] = {(int8_t)k, (int8_t)(k + 1), (int8_t)own, (int8_t)(own + 1), (int8_t)(own + 2)};
+    for (int bit = 0; bit < LANE_BITS; bit++)
+        side->layout.thread[bit] = lanes[bit];
+    if (index == 0)
+        list_add(&fragments.words, own + MATRIX_ROW_BITS);
+    list_add(&fragments.words, k + 2);
+    const BitList tiles = list_filter(&side->layout.registers, ~bit_range(own, MATRIX_ROW_BITS));
+    fragments.words = list_with_prefix(&tiles, &fragments.words);
+
+    fragments.point = thread_point(lowering, &side->layout);
+    Point at_root = fragments.point;
+    Value *root = look_through_views(side->value, &at_root);
+    const Layout *home = lowering->layouts->homes[root->id];
+    const bool is_at_hand = home ? !lowered(lowering, root)->resident &&
+                                       point_agrees(lowering, &at_root, home, varying_bits(lowering, root))
+                                 : !surveyed(lowering->survey, root)->is_data || !is_block(root);
+    side->tile = is_at_hand ? NULL : find_tile(lowering, side);
+    const bool is_direct = lies_at(side, side->first_k, ROW_BYTE_BITS - element_bits, 0);
+    fragments.transposes = !is_direct && element_bits == 1 && lies_at(side, own, MATRIX_ROW_BITS, 0);
+    fragments.matrix_bits = is_direct || fragments.transposes ? minimum(fragments.words.count, 2) : -1;
+    /* For ldmatrix, lane l instead gives the address of row l % 8 of matrix l / 8. */
+    for (int bit = 0; fragments.matrix_bits >= 0 && bit < LANE_BITS; bit++)
+        fragments.point.bits[lanes[bit]] = (Bit){0};
+    for (int bit = 0; fragments.matrix_bits >= 0 && bit < MATRIX_ROW_BITS + fragments.matrix_bits; bit++) {
+        const int row_bit = (fragments.transposes ? side->first_k : own) + bit;
+        fragments.point.bits[bit < MATRIX_ROW_BITS ? row_bit : fragments.words.bits[bit - MATRIX_ROW_BITS]] =
+            (Bit){lowering->out->thread, (int8_t)bit, 0};
+    }
+    fragments.origin = side_origin(lowering, side, fragments.point);
+    return fragments;
+}
+
+void fill_fragments(Lowering *lowering, Fragments *fragments, Variable *slice)
+{
+    Arena *arena = lowering->arena;
+    Body *outer = lowering->body;
+    Side *side = &fragments->side;
+    side->array = declare(lowering, "uint32_t", derived_name(lowering, side->value, "fragments"),
+                          1 << fragments->words.count, NULL);
+    Point point = fragments->point;
+    if (slice)
+        bind_bits(&point, &side->k_bits, slice);
+    const int covered = maximum(fragments->matrix_bits, 0);
+    const BitList rest = list_slice(&fragments->words, covered, MAX_INDEX_BITS);
+    iterate(lowering, &point, &rest, GROUP_COUNTER);
+    Expression *index = make_scaled(arena, bits_number(lowering, &point, &rest), 1 << covered);
+    Expression *to = make_address(arena, make_index(arena, use(lowering, side->array), index));
+    if (fragments->matrix_bits >= 0) {
+        const char *function =
+            string_format(arena, "load_matrices_x%d%s", 1 << covered, fragments->transposes ? "_transposed" : "");
+        write_call(lowering, MAKE_CALL(arena, function, to,
+                                       make_address(arena, side_element(lowering, side, fragments->origin, point))));
+    } else {
+        Body *word_body = lowering->body;
+        BitList bits = {0};
+        list_add_set(&bits, bit_range(side->first_k, fragments->word_bits));
+        Variable *word = declare(lowering, value_type(lowering, side->value), "word", 1 << bits.count, NULL);
+        word->is_aligned = true;
+        iterate(lowering, &point, &bits, ELEMENT_COUNTER);
+        Expression *place = array_place(lowering, word, &point, &bits);
+        write_assignment(lowering, place, side_element(lowering, side, fragments->origin, point));
+        lowering->body = word_body;
+        write_call(lowering, copy_call(lowering, WORD_BYTES, to, use(lowering, word)));
+    }
+    lowering->body = outer;
+}
+
+const char *instruction_type(Arena *arena, const Op *dot)
+{
+    static const char *const names[NUM_SCALARS] = {
+        [SCALAR_I8] = "s8",    [SCALAR_FP8E4] = "e4m3", [SCALAR_FP8E5] = "e5m2",
+        [SCALAR_FP16] = "f16", [SCALAR_BF16] = "bf16",  [SCALAR_FP32] = "tf32"};
+    const Type left = operand(dot, 0)->type, right = operand(dot, 1)->type;
+    if (type_is_float(left) && type_bytes(left) == 1)
+        return string_format(arena, "%s_%s", names[left.scalar], names[right.scalar]);
+    return names[left.scalar];
+}
+
+void multiply_with_mma(Lowering *lowering, const Op *dot)
+{
+    Arena *arena = lowering->arena;
+    const Storage *total = start_total(lowering, dot);
+    Fragments sides[2];
+    for (int i = 0; i < 2; i++)
+        sides[i] = plan_fragments(lowering, dot, i);
+    note_reads(lowering, &sides[0].side, &sides[1].side);
+    Variable *slice = counter_create(lowering, "slice|s", sides[0].side.k_bits.count);
+    open_counter(lowering, slice, 0);
+    for (int i = 0; i < 2; i++)
+        fill_fragments(lowering, &sides[i], slice);
+
+    const BitList tiles = list_slice(&total->layout.registers, 2, MAX_INDEX_BITS);
+    const uint32_t columns = bit_range(0, dot_shape(dot).n);
+    Point point = {0};
+    iterate_tiles(lowering, &point, &tiles, ~columns, "m|tile_m");
+    iterate_tiles(lowering, &point, &tiles, columns, "n|tile_n");
+    Expression *arguments[3] = {make_address(arena, storage_place(lowering, total, &point))};
+    for (int i = 0; i < 2; i++) {
+        const Point at = side_point(&sides[i].side, &point, value_bits(result(dot)));
+        arguments[i + 1] = make_address(arena, array_place(lowering, sides[i].side.array, &at, &sides[i].words));
+    }
+    write_call(lowering, make_node(arena, EXPRESSION_CALL, string_format(arena, "mma_%s", instruction_type(arena, dot)),
+                                   arguments, 3));
+}

@@ -1,0 +1,227 @@
+/* ring.c: the Hopper form of a kernel: two roles, many programs to a block, and the ring of stages between them.
+ *
+ * Stage s has two mbarriers. filled[s] completes when its tiles have landed, and emptied[s] when every consumer warp
+ * is done with them. `tick` counts the stages used, over all loops and programs, so the producer is already fetching
+ * for the next program while the consumers store this one's results.
+ */
+#include "lower/lowering.h"
+
+static Expression *barrier_at(Lowering *lowering, Variable *barriers, Expression *stage)
+{
+    return make_address(lowering->arena, make_index(lowering->arena, use(lowering, barriers), stage));
+}
+
+static Expression *stage_of(Lowering *lowering, Expression *tick)
+{
+    return make_binary(lowering->arena, tick, "%", use(lowering, lowering->ring->stages));
+}
+
+/* One lane speaks for its warp. */
+static void arrive(Lowering *lowering, Expression *condition, Expression *barrier)
+{
+    Body *outer = lowering->body;
+    write_action(lowering, "__syncwarp");
+    open_if(lowering, make_and(lowering->arena, condition, first_thread_test(lowering, bit_range(0, LANE_BITS))));
+    write_call(lowering, MAKE_CALL(lowering->arena, "mbarrier_arrive", barrier));
+    lowering->body = outer;
+}
+
+static void place_tiles(Lowering *lowering, const Op *loop, Expression *stage)
+{
+    Arena *arena = lowering->arena;
+    const Ring *ring = lowering->ring;
+    Expression *start = make_scaled(arena, stage, lowering->plan->roles->stage_bytes);
+    int offset = 0;
+    FOR_EACH_OP (fetch, loop->regions[1]) {
+        if (fetch->kind != OP_FETCH)
+            continue;
+        const BitList order = memory_order(lowering->layouts, operand(fetch, ACCESS_POINTER));
+        Tile *tile = lowered(lowering, result(fetch))->resident = operand_tile(lowering, result(fetch), &order);
+        Expression *place =
+            make_index(arena, use(lowering, ring->bytes), make_sum(arena, start, number(lowering, offset)));
+        point_tile(lowering, tile, result(fetch), "tile", make_address(arena, place));
+        offset += staged_bytes(fetch);
+    }
+    FOR_EACH_OP (op, loop->regions[0])
+        if (op->kind == OP_FETCHED)
+            lowered(lowering, result(op))->resident = lowered(lowering, result(op->as.fetch))->resident;
+}
+
+void begin_ring_trip(Lowering *lowering, const Op *loop)
+{
+    Arena *arena = lowering->arena;
+    Ring *ring = lowering->ring;
+    Expression *tick = use(lowering, ring->tick);
+    Expression *stage = use(lowering, declare(lowering, "int", "stage|slot", 0, stage_of(lowering, tick)));
+    Expression *parity =
+        make_binary(arena, make_binary(arena, tick, "/", use(lowering, ring->stages)), "%", number(lowering, 2));
+    place_tiles(lowering, loop, stage);
+    ring->filled = barrier_at(lowering, ring->filled_barriers, stage);
+    ring->emptied = barrier_at(lowering, ring->emptied_barriers, stage);
+    ring->in_flight.count = 0;
+    Expression *wait = ring->is_producer ? MAKE_CALL(arena, "mbarrier_wait", ring->emptied,
+                                                     make_binary(arena, parity, "^", number(lowering, 1)))
+                                         : MAKE_CALL(arena, "mbarrier_wait", ring->filled, parity);
+    write_statement(lowering, (Statement){.kind = STATEMENT_EVALUATE,
+                                          .value = wait,
+                                          .comment = ring->is_producer ? "the stage is free" : "its tiles are in"});
+}
+
+static void release_last_stage(Lowering *lowering, Expression *first_tick)
+{
+    Arena *arena = lowering->arena;
+    Expression *tick = use(lowering, lowering->ring->tick), *last = make_binary(arena, tick, "-", number(lowering, 1));
+    arrive(lowering, make_binary(arena, tick, "!=", first_tick),
+           barrier_at(lowering, lowering->ring->emptied_barriers, stage_of(lowering, last)));
+}
+
+void end_ring_trip(Lowering *lowering, Expression *first_tick)
+{
+    const Ring *ring = lowering->ring;
+    if (ring->in_flight.count) {
+        write_comment(lowering,
+                      "This trip's multiplies run on. The last trip's are done, so its stage can be refilled.");
+        write_action(lowering, string_format(lowering->arena, "wgmma_wait<%d>", ring->in_flight.count));
+        release_last_stage(lowering, first_tick);
+    } else {
+        arrive(lowering, NULL, ring->is_producer ? ring->filled : ring->emptied);
+    }
+    write_call(lowering, make_unary(lowering->arena, "++", use(lowering, ring->tick)));
+}
+
+void end_ring_loop(Lowering *lowering, Expression *first_tick)
+{
+    const Ring *ring = lowering->ring;
+    if (!ring->in_flight.count)
+        return;
+    write_action(lowering, "wgmma_wait<0>");
+    for (int i = 0; i < ring->in_flight.count; i++)
+        pin_registers(lowering, ring->in_flight.items[i]);
+    release_last_stage(lowering, first_tick);
+}
+
+static Variable *pinned(Variable *variable)
+{
+    variable->is_pinned = true;
+    return variable;
+}
+
+static Variable *lasting_buffer(Lowering *lowering, const char *type, const char *name, int bytes)
+{
+    Buffer *buffer = buffer_create(lowering, bytes);
+    buffer->first = 1;
+    buffer->last = INT32_MAX;
+    return pinned(declare(lowering, type, name, 0, make_cast(lowering->arena, type, buffer_address(lowering, buffer))));
+}
+
+static void declare_ring(Lowering *lowering, Ring *ring)
+{
+    Arena *arena = lowering->arena;
+    Body *outer = lowering->body;
+    const int stages = lowering->plan->stages;
+    ring->stages = pinned(declare(lowering, "int", "STAGES|RING_STAGES", 0, number(lowering, stages)));
+    ring->bytes = lasting_buffer(lowering, "char *", "ring", stages * lowering->plan->roles->stage_bytes);
+    ring->filled_barriers = lasting_buffer(lowering, "uint64_t *", "filled", 8 * stages);
+    ring->emptied_barriers = lasting_buffer(lowering, "uint64_t *", "emptied", 8 * stages);
+    Expression *thread = make_literal(arena, "threadIdx.x");
+    open_if(lowering, make_binary(arena, thread, "<", use(lowering, ring->stages)));
+    write_comment(lowering,
+                  "Each producer warp arrives at one barrier of a stage, and each consumer warp at the other.");
+    write_call(lowering, MAKE_CALL(arena, "mbarrier_init", barrier_at(lowering, ring->filled_barriers, thread),
+                                   number(lowering, WARPGROUP_THREADS >> LANE_BITS)));
+    write_call(lowering, MAKE_CALL(arena, "mbarrier_init", barrier_at(lowering, ring->emptied_barriers, thread),
+                                   number(lowering, lowering->survey->kernel->num_warps)));
+    write_action(lowering, "fence_async_proxy");
+    lowering->body = outer;
+    write_action(lowering, "__syncthreads");
+    ring->tick = pinned(declare(lowering, "uint32_t", "tick", 0, number(lowering, 0)));
+    ring->tick->is_reassigned = true;
+}
+
+static void open_program_loop(Lowering *lowering, Variable *grid)
+{
+    Arena *arena = lowering->arena;
+    Expression *extents[3];
+    for (int axis = 0; axis < 3; axis++) {
+        extents[axis] = make_unary(arena, string_format(arena, ".%c", 'x' + axis), use(lowering, grid));
+        lowering->num_programs[axis] = make_cast(arena, "int", extents[axis]);
+    }
+    Statement loop = {.kind = STATEMENT_LOOP, .start = make_literal(arena, "blockIdx.x")};
+    loop.variable = variable_create(arena, "uint32_t", "program", 0);
+    Expression *rest = use(lowering, loop.variable);
+    loop.value = make_binary(arena, rest, "<",
+                             make_binary(arena, make_binary(arena, extents[0], "*", extents[1]), "*", extents[2]));
+    loop.step = make_binary(arena, rest, "+=", make_literal(arena, "gridDim.x"));
+    lowering->body = &write_statement(lowering, loop)->body;
+    for (int axis = 0; axis < 3; axis++) {
+        Expression *id = axis < 2 ? make_binary(arena, rest, "%", extents[axis]) : rest;
+        lowering->program_ids[axis] =
+            use(lowering, pinned(declare(lowering, "int", string_format(arena, "program_%c", 'x' + axis), 0, id)));
+        rest = make_binary(arena, rest, "/", extents[axis]);
+    }
+}
+
+/* Gathers keep an address for each row, which takes the producer more registers. */
+static int producer_registers(const Survey *survey)
+{
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        if (op->kind == OP_FETCH && surveyed(survey, operand(op, ACCESS_POINTER))->affine != all_bits(result(op)))
+            return 72;
+    }
+    return 40;
+}
+
+static void lower_role(Lowering role, Variable *grid)
+{
+    enum { REGISTERS_OF_MULTIPROCESSOR = 65536 };
+    Arena *arena = role.arena;
+    ThreadKernel *out = role.out;
+    const bool is_producer = role.ring->is_producer;
+    const int consumers = out->num_threads / WARPGROUP_THREADS - 1, few = producer_registers(role.survey);
+    const int at_entry = REGISTERS_OF_MULTIPROCESSOR / out->blocks_per_multiprocessor / out->num_threads / 8 * 8;
+    const int many = (at_entry + (at_entry - few) / consumers) / 8 * 8;
+    write_comment(&role, is_producer ? "The producer warpgroup fetches tiles, as far ahead as the ring allows."
+                                     : "The consumers do all else.");
+    if (at_entry < 256)
+        write_action(&role, string_format(arena, "%s_register_limit<%d>", is_producer ? "lower" : "raise",
+                                          is_producer ? few : many));
+    role.live = is_producer ? &role.plan->roles->producer : &role.plan->roles->consumer;
+    role.layouts = is_producer ? role.plan->producer_layouts : role.plan->layouts;
+    role.values = arena_copy(arena, role.values, sizeof(Lowered) * (size_t)role.survey->kernel->num_values);
+    Expression *thread = make_literal(arena, "threadIdx.x");
+    declare_thread(&role, is_producer ? make_binary(arena, thread, "%", number(&role, WARPGROUP_THREADS)) : thread);
+    open_program_loop(&role, grid);
+    lower_region(&role, role.survey->kernel->body);
+}
+
+bool lower_roles(Lowering *lowering)
+{
+    Arena *arena = lowering->arena;
+    ThreadKernel *out = lowering->out;
+    Expression *consumer_threads = number(lowering, out->num_threads);
+    out->num_threads += WARPGROUP_THREADS;
+    out->blocks_per_multiprocessor = lowering->plan->blocks_per_multiprocessor;
+    out->is_persistent = lowering->plan->roles->is_persistent;
+    out->barrier = MAKE_CALL(arena, "named_barrier_sync", number(lowering, 1), consumer_threads);
+    PUSH(arena, out->parameters, variable_create(arena, "dim3", "grid|programs", 0));
+    Variable *grid = out->parameters.items[out->parameters.count - 1];
+    for (int i = 0; i < out->parameters.count; i++)
+        pinned(out->parameters.items[i]);
+    Ring ring = {.is_producer = true};
+    lowering->ring = &ring;
+    declare_ring(lowering, &ring);
+
+    const int buffers = out->buffers.count;
+    Statement *branch =
+        open_if(lowering, make_binary(arena, make_literal(arena, "threadIdx.x"), ">=", consumer_threads));
+    lower_role(*lowering, grid);
+    /* The producer has no barrier of its own, so it cannot convert layouts. */
+    const bool producer_is_simple = out->buffers.count == buffers;
+    out->notes.count = 0;
+    ring.is_producer = false;
+    lowering->body = &branch->otherwise;
+    lower_role(*lowering, grid);
+    lowering->ring = NULL;
+    return producer_is_simple;
+}

@@ -1,0 +1,191 @@
+/* wgmma.c: dot by Hopper's warpgroup instruction, which reads its operands from shared memory by itself.
+ *
+ * The left operand comes from registers instead when it is computed, or lies in a way that wgmma cannot read.
+ */
+#include "lower/dot.h"
+
+enum { WGMMA_M_BITS = 6, WGMMA_MAX_N_BITS = 8, MIN_ROW_BYTES = 32, DESCRIPTOR_UNIT = 16 };
+
+/* An operand as wgmma sees it in shared memory. */
+typedef struct Descriptor {
+    bool transposes; /* its rows run along M or N */
+    int next_block_bytes;
+    Expression *first;
+} Descriptor;
+
+void pin_registers(Lowering *lowering, Variable *array)
+{
+    write_call(lowering, MAKE_CALL(lowering->arena, "pin_registers", use(lowering, array)));
+}
+
+/* One instruction covers `own_bits` of the side's M or N. */
+static bool can_describe(const Side *side, int own_bits, Descriptor *descriptor)
+{
+    const Tile *tile = side->tile;
+    if (!tile || tile->row_bytes < MIN_ROW_BYTES)
+        return false;
+    const int width = trailing_zeros((uint64_t)(tile->row_bytes / tile->element_bytes));
+    *descriptor = (Descriptor){.next_block_bytes = DESCRIPTOR_UNIT};
+    if (width <= side->num_k_bits && lies_at(side, side->first_k, width, 0))
+        return lies_at(side, side->first_own, own_bits, width);
+    const int next_block = tile_position(side, side->first_own + width);
+    descriptor->transposes = true;
+    if (own_bits > width && next_block >= 0)
+        descriptor->next_block_bytes = tile->element_bytes << next_block;
+    return tile->element_bytes == 2 && own_bits >= width && lies_at(side, side->first_own, width, 0) &&
+           lies_at(side, side->first_k, side->num_k_bits, width) && (own_bits == width || next_block >= 0) &&
+           lies_at(side, side->first_own + width, own_bits - width, next_block);
+}
+
+/* The offset of the element at the point, without the swizzle, in units of 2^unit_bits elements. */
+static Expression *plain_offset(Lowering *lowering, const Side *side, const Point *point, int unit_bits)
+{
+    int8_t weights[MAX_INDEX_BITS];
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
+        weights[bit] = (int8_t)(bit < value_bits(side->value) ? tile_position(side, bit) - unit_bits : -1);
+    return weighted_sum(lowering, point, weights, ~0U);
+}
+
+static void declare_descriptor(Lowering *lowering, const Side *side, const Point *warpgroup, Descriptor *descriptor)
+{
+    Arena *arena = lowering->arena;
+    Expression *start =
+        make_index(arena, use(lowering, side->tile->pointer), plain_offset(lowering, side, warpgroup, 0));
+    Expression *call =
+        MAKE_CALL(arena, "tile_descriptor", make_address(arena, start), number(lowering, side->tile->row_bytes),
+                  number(lowering, descriptor->next_block_bytes));
+    descriptor->first =
+        use(lowering, declare(lowering, "uint64_t", derived_name(lowering, side->value, "descriptor"), 0, call));
+}
+
+static bool is_only_user(const Lowering *lowering, const Value *value, const Op *user)
+{
+    const OpList *users = &surveyed(lowering->survey, value)->users;
+    return users->count == 1 && users->items[0] == user;
+}
+
+static bool outlasts_trip(const Region *body, const Side *side)
+{
+    return side->tile && (!side->tile->buffer || !region_defines(body, without_views(side->value)));
+}
+
+/* The loop's variable, if this dot alone accumulates into it, so that nothing need wait until the loop ends. */
+static Storage *running_total(const Lowering *lowering, const Op *dot)
+{
+    const Region *body = dot->parent;
+    const Value *start = operand(dot, 2);
+    if (!body->parent || body->parent->kind != OP_PIPELINE || start->region != body ||
+        !is_only_user(lowering, start, dot) || !is_only_user(lowering, result(dot), body->last) ||
+        operand(body->last, start->index - 1) != result(dot))
+        return NULL;
+    Storage *storage = lowered(lowering, start)->storages;
+    const Layout *layout = lowering->layouts->of_ops[dot->id];
+    for (int i = 0; i < layout->registers.count; i++)
+        if (storage->layout.registers.bits[i] != layout->registers.bits[i])
+            return NULL;
+    return layout_same_threads(&storage->layout, layout) ? storage : NULL;
+}
+
+typedef struct Product {
+    const Op *dot;
+    Fragments left;
+    Side right;
+    Descriptor descriptors[2];
+    bool left_in_registers, starts_from_zero;
+    int n_bits;
+} Product;
+
+static void issue(Lowering *lowering, const Product *product, const Storage *total)
+{
+    Arena *arena = lowering->arena;
+    const Op *dot = product->dot;
+    const Side *sides[] = {&product->left.side, &product->right};
+    Variable *slice = counter_create(lowering, "slice|s", product->right.k_bits.count);
+    open_counter(lowering, slice, 0);
+    const BitList parts = list_slice(&total->layout.registers, product->n_bits - 1, MAX_INDEX_BITS);
+    Point point = {0};
+    iterate(lowering, &point, &parts, "part|p");
+    Expression *arguments[4] = {make_address(arena, storage_place(lowering, total, &point))};
+    for (int i = 0; i < 2; i++) {
+        Point at = side_point(sides[i], &point, value_bits(result(dot)));
+        bind_bits(&at, &sides[i]->k_bits, slice);
+        const int unit_bits = trailing_zeros((uint64_t)(DESCRIPTOR_UNIT / type_bytes(sides[i]->value->type)));
+        arguments[i + 1] =
+            i == 0 && product->left_in_registers
+                ? make_address(arena, array_place(lowering, sides[0]->array, &at, &product->left.words))
+                : make_sum(arena, product->descriptors[i].first, plain_offset(lowering, sides[i], &at, unit_bits));
+    }
+    arguments[3] = !product->starts_from_zero ? make_literal(arena, "true")
+                   : slice                    ? make_binary(arena, use(lowering, slice), ">", number(lowering, 0))
+                                              : make_literal(arena, "false");
+    const char *function =
+        string_format(arena, "wgmma_%s_n%d<%s, %s>", instruction_type(arena, dot), 1 << product->n_bits,
+                      !product->left_in_registers && product->descriptors[0].transposes ? "true" : "false",
+                      product->descriptors[1].transposes ? "true" : "false");
+    write_call(lowering, make_node(arena, EXPRESSION_CALL, function, arguments, 4));
+}
+
+static void prepare_operands(Lowering *lowering, Product *product, const Layout *layout)
+{
+    const Side *sides[] = {&product->left.side, &product->right};
+    note_reads(lowering, sides[0], sides[1]);
+    Point warpgroup = {0};
+    for (int bit = WARPGROUP_BITS; bit < layout->num_thread_bits; bit++)
+        if (layout->thread[bit] != COPIES)
+            warpgroup.bits[layout->thread[bit]] = (Bit){lowering->out->thread, (int8_t)bit, 0};
+    for (int i = product->left_in_registers; i < 2; i++) {
+        const Point at = side_point(sides[i], &warpgroup, value_bits(result(product->dot)));
+        declare_descriptor(lowering, sides[i], &at, &product->descriptors[i]);
+    }
+    if (product->left_in_registers) {
+        product->left.words = list_with_prefix(&sides[0]->k_bits, &product->left.words);
+        fill_fragments(lowering, &product->left, NULL);
+        pin_registers(lowering, sides[0]->array);
+    }
+}
+
+bool multiply_with_wgmma(Lowering *lowering, const Op *dot)
+{
+    const DotShape shape = dot_shape(dot);
+    const Layout *layout = lowering->layouts->of_ops[dot->id];
+    if (shape.batch || shape.m < WGMMA_M_BITS)
+        return false;
+    Product product = {.dot = dot, .starts_from_zero = is_zero_constant(operand(dot, 2))};
+    product.n_bits =
+        minimum(shape.n - count_ones(layout_thread_set(layout, LANE_BITS, MAX_THREAD_BITS) & bit_range(0, shape.n)),
+                WGMMA_MAX_N_BITS);
+    product.right =
+        make_side(dot, 1, layout, MMA_K_BYTE_BITS - trailing_zeros((uint64_t)type_bytes(operand(dot, 1)->type)));
+    product.right.tile = find_tile(lowering, &product.right);
+    if (!can_describe(&product.right, product.n_bits, &product.descriptors[1]))
+        return false;
+    product.left = plan_fragments(lowering, dot, 0);
+    product.left_in_registers = !can_describe(&product.left.side, WGMMA_M_BITS, &product.descriptors[0]);
+
+    const bool can_run_on = !product.left_in_registers && outlasts_trip(dot->parent, &product.left.side) &&
+                            outlasts_trip(dot->parent, &product.right);
+    Storage *running = can_run_on ? running_total(lowering, dot) : NULL, *total = running;
+    if (running)
+        total = lowered(lowering, result(dot))->storages = arena_copy(lowering->arena, running, sizeof *running);
+    else
+        total = product.starts_from_zero ? declare_storage(lowering, result(dot), layout, NULL)
+                                         : start_total(lowering, dot);
+    prepare_operands(lowering, &product, layout);
+    Body *outer = lowering->body;
+    if (!product.starts_from_zero)
+        pin_registers(lowering, total->variable);
+    write_action(lowering, "wgmma_fence");
+    issue(lowering, &product, total);
+    lowering->body = outer;
+    write_action(lowering, "wgmma_commit");
+    if (running) {
+        total->next = NULL;
+        PUSH(lowering->arena, lowering->ring->in_flight, total->variable);
+        return true;
+    }
+    write_action(lowering, "wgmma_wait<0>");
+    pin_registers(lowering, total->variable);
+    if (product.left_in_registers)
+        pin_registers(lowering, product.left.side.array);
+    return true;
+}

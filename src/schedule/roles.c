@@ -1,0 +1,94 @@
+#include "schedule/roles.h"
+
+#include "ir/view.h"
+
+static bool is_producer_effect(const Op *op)
+{
+    return op->kind == OP_FETCH || op->kind == OP_RETURN;
+}
+
+static bool is_consumer_effect(const Op *op)
+{
+    return op_has_effect(op) && op->kind != OP_FETCH;
+}
+
+/* The producer runs ahead by any distance, so it may read only what the kernel never writes. */
+static bool producer_can_run(const Survey *survey, const Op *op)
+{
+    if (op->kind == OP_LOAD || op->kind == OP_FETCH)
+        return op->as.cache != CACHE_VOLATILE &&
+               !(surveyed(survey, operand(op, ACCESS_POINTER))->roots & survey->written);
+    const bool is_control = op_has(op, TERMINATOR) || (op->regions[0] && !op_has(op, PURE));
+    return is_control || op_has(op, ELEMENTWISE) || op->kind == OP_VIEW || (op_has(op, PURE) && !op->operands.count);
+}
+
+/* Through these, a program may learn that another has finished, or wait for it to. */
+static bool may_synchronise(const Op *op)
+{
+    return op->kind == OP_ATOMIC || op->kind == OP_ASSEMBLY || (op->kind == OP_LOAD && op_has_effect(op));
+}
+
+static const Op *outermost(const Op *op)
+{
+    while (op->parent->parent)
+        op = op->parent->parent;
+    return op;
+}
+
+static bool fetch_follows(const Roles *roles, const Op *op)
+{
+    for (const Op *later = outermost(op); later; later = later->next)
+        if (roles->producer.ops[later->id] && later->regions[0])
+            return true;
+    return false;
+}
+
+/* Programs of unequal length are better dealt out by the hardware, one to a block. */
+static bool is_alike_in_all_programs(const Value *value, int depth)
+{
+    if (!value->op)
+        return !value->region->parent;
+    if (depth == 0 || value->op->kind == OP_PROGRAM_ID || !op_has(value->op, PURE))
+        return false;
+    for (int i = 0; i < value->op->operands.count; i++)
+        if (!is_alike_in_all_programs(operand(value->op, i), depth - 1))
+            return false;
+    return true;
+}
+
+int staged_bytes(const Op *fetch)
+{
+    return maximum(type_bytes(result(fetch)->type) << value_bits(result(fetch)), TILE_ALIGNMENT);
+}
+
+static void add_pipeline(Roles *roles, const Op *loop)
+{
+    int bytes = 0;
+    FOR_EACH_OP (op, loop->regions[1])
+        bytes += op->kind == OP_FETCH ? staged_bytes(op) : 0;
+    roles->stage_bytes = maximum(roles->stage_bytes, bytes);
+    roles->wanted_stages = maximum(roles->wanted_stages, loop->as.loop.num_stages);
+    for (int i = 0; i < LOOP_INITIAL; i++)
+        roles->is_persistent &= is_alike_in_all_programs(operand(loop, i), 8);
+}
+
+bool split_roles(const Survey *survey, Roles *roles)
+{
+    const Kernel *kernel = survey->kernel;
+    if (kernel->num_warps != 4 && kernel->num_warps != 8)
+        return false;
+    *roles = (Roles){find_liveness(kernel, is_producer_effect), find_liveness(kernel, is_consumer_effect),
+                     .is_persistent = true};
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        if (roles->producer.ops[op->id] && !producer_can_run(survey, op))
+            return false;
+        const bool is_relaxed = op->kind == OP_ATOMIC && !op->as.atomic.acquires;
+        if (may_synchronise(op) && op_has_effect(op) && !is_relaxed && fetch_follows(roles, op))
+            return false;
+        roles->is_persistent &= !may_synchronise(op);
+        if (op->kind == OP_PIPELINE)
+            add_pipeline(roles, op);
+    }
+    return roles->stage_bytes > 0;
+}

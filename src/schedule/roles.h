@@ -1,0 +1,25 @@
+/* roles.h: on Hopper, one warpgroup fetches a pipelined kernel's tiles while the others compute.
+ *
+ * Each role runs the part of the kernel that its own effects depend on. They meet only at one ring of stages.
+ */
+#ifndef B2CU_SCHEDULE_ROLES_H
+#define B2CU_SCHEDULE_ROLES_H
+
+#include "opt/liveness.h"
+#include "opt/survey.h"
+
+enum { WARPGROUP_BITS = 7, WARPGROUP_THREADS = 1 << WARPGROUP_BITS, TILE_ALIGNMENT = 1024 };
+
+typedef struct Roles {
+    Liveness producer, consumer;
+    int stage_bytes;    /* of the largest loop's tiles */
+    int wanted_stages;  /* by the source */
+    bool is_persistent; /* a CUDA block runs many programs in turn */
+} Roles;
+
+/* Returns false if the kernel cannot be split. */
+bool split_roles(const Survey *survey, Roles *roles);
+/* The room that a FETCH's tile takes in a stage. */
+int staged_bytes(const Op *fetch);
+
+#endif
