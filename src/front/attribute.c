@@ -182,6 +182,11 @@ Object *get_attribute(Front *front, Object *object, const char *name)
     Object *attribute = find_attribute(front, object, name);
     if (attribute)
         return attribute;
+    if (object->kind == OBJECT_TENSOR && find_builtin(front, "descriptor", name))
+        fail(front,
+             "%s has no attribute '%s'\na descriptor cannot be a kernel's argument; pass a pointer with its shape and "
+             "strides, and call tl.make_tensor_descriptor",
+             describe(front, object), name);
     /* Python's own types have more attributes than b2cu knows, so only a module's lack is certain. */
     const bool is_certain = object->kind == OBJECT_SYMBOL || object->kind == OBJECT_MODULE;
     const char *similar = object->kind == OBJECT_SYMBOL ? similar_builtin(front, object->text, name) : NULL;

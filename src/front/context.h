@@ -49,6 +49,7 @@ typedef struct Frame {
     Object *result;
     Value *has_returned; /* an i1, while only some paths through a helper have returned */
     Map ended;           /* for each name whose scope has ended, the reason */
+    Map counters;        /* for the variable of each finished run-time loop, its op */
 } Frame;
 
 typedef enum FailureKind {

@@ -42,6 +42,8 @@ StatementList statements_from(StatementList statements, int first);
 
 /* host_statement.c: runs Python code, and makes unknown whatever a statement that fails would have changed. */
 void execute_host_statement(Front *front, const Statement *statement);
+/* Binds to copies the lists and dicts that the statement changes, since statements above it may run later. */
+void copy_mutated(Front *front, const Statement *statement);
 /* The names that the statement binds, and those of the lists and dicts that it changes. */
 void collect_changed_names(Arena *arena, const Statement *statement, StringList *names);
 
@@ -53,5 +55,7 @@ Object *choose_at_run_time(Front *front, Value *condition, const Expression *con
 /* loop.c */
 void build_for_loop(Front *front, const Statement *statement, const Object *range);
 void build_while_loop(Front *front, const Statement *statement);
+/* What the variable of a finished loop held on its last trip; NULL if `name` is no such variable. */
+Object *last_counter(Front *front, const char *name);
 
 #endif

@@ -41,6 +41,7 @@ static Object *needed(Front *front, Object *object, const char *name, bool can_d
 static Object *read_name(Front *front, const char *name)
 {
     Object *object = find_name(front, name);
+    object = object ? object : last_counter(front, name);
     if (!object) {
         const char *reason = map_get(&front->frame->ended, name);
         if (reason)

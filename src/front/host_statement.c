@@ -65,14 +65,33 @@ static bool may_jump(Front *front, const Statement *statement)
     return statement->kind == STATEMENT_OPAQUE && front->frame->function;
 }
 
+static Object *mutated_container(Front *front, const Statement *statement)
+{
+    const char *name = mutated_name(statement);
+    Object *object = name ? find_name(front, name) : NULL;
+    return object && (object->kind == OBJECT_LIST || object->kind == OBJECT_DICT) ? object : NULL;
+}
+
 static void forget_mutated(Front *front, const Statement *statement, Object *unknown)
 {
     const StatementList all = parts_of(front->arena, statement);
     for (int i = 0; i < all.count; i++) {
-        const char *name = mutated_name(all.items[i]);
-        Object *container = name ? find_name(front, name) : NULL;
-        if (container && (container->kind == OBJECT_LIST || container->kind == OBJECT_DICT))
+        Object *container = mutated_container(front, all.items[i]);
+        if (container)
             *container = *unknown;
+    }
+}
+
+void copy_mutated(Front *front, const Statement *statement)
+{
+    const StatementList all = parts_of(front->arena, statement);
+    for (int i = 0; i < all.count; i++) {
+        const Object *container = mutated_container(front, all.items[i]);
+        if (!container)
+            continue;
+        Object *copy = new_container(front, container->kind);
+        append_items(front, copy, container->items);
+        bind_name(front, mutated_name(all.items[i]), copy);
     }
 }
 
@@ -180,7 +199,7 @@ void execute_host_statement(Front *front, const Statement *statement)
         return;
     frame->can_break = could_break;
     const bool is_raised = failure->kind == FAILURE_EXCEPTION && (frame->function || frame->num_tries);
-    if (is_raised || (frame->function && may_jump(front, statement)) || (could_break && may_jump(front, statement)))
+    if (is_raised || ((frame->function || could_break) && may_jump(front, statement)))
         raise_failure(front, failure);
     /* Whoever reads the unknown value later is not raising an exception. */
     Failure *reason = arena_copy(front->arena, failure, sizeof *failure);

@@ -46,7 +46,7 @@ static const Outline *read_outline(Front *front, const char *path)
     if (!source)
         fail(front, "cannot read '%s': %s", path, strerror(errno));
     PUSH(front->arena, *front->files_read, path);
-    outline = outline_of(front, parse_module(front->arena, source)->body);
+    outline = file_outline(front, parse_module(front->arena, source));
     map_put(front->arena, &front->files, path, outline);
     return outline;
 }
@@ -216,7 +216,7 @@ Module *standard_module(Front *front, const char *name)
         if (!string_equal(file->path, key))
             continue;
         const Source *source = source_create(front->arena, key, file->text, strlen(file->text));
-        module = new_module(front, name, ".", outline_of(front, parse_module(front->arena, source)->body));
+        module = new_module(front, name, ".", file_outline(front, parse_module(front->arena, source)));
         module->is_standard = true;
         map_put(front->arena, &front->standard_modules, key, module);
     }

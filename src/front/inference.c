@@ -55,7 +55,7 @@ static bool passes_use(const Op *op, int index, unsigned use)
     if (use == USE_MASK)
         return (op->kind >= OP_AND && op->kind <= OP_XOR) || op->kind == OP_VIEW;
     return (op->kind >= OP_ADD && op->kind <= OP_MAXIMUM) || op->kind == OP_SELECT || op->kind == OP_CAST ||
-           op->kind == OP_VIEW || op->kind == OP_REDUCE || op->kind == OP_SCAN;
+           op->kind == OP_VIEW || op->kind == OP_REDUCE || op->kind == OP_SCAN || op->kind == OP_LOAD;
 }
 
 /* Pushes in reverse, so that the leftmost comes off first. */

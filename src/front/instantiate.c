@@ -199,7 +199,7 @@ static void record_fixed(Front *front, Draft *draft)
     }
 }
 
-static void build_instance(Front *front, void *data)
+static void build_draft(Front *front, void *data)
 {
     Draft *draft = data;
     bind_parameters(front, draft);
@@ -239,14 +239,20 @@ Instance *instantiate(Front *front, const Function *kernel, const char *name, co
 {
     const Decorations decorations = read_decorators(front, kernel);
     const ObjectList configs = configs_to_try(front, &decorations, decorations.is_autotuned ? settings->config : -1);
+    if (settings->config >= 0 && !decorations.is_autotuned)
+        warn_once(front, kernel->definition->name_span,
+                  "--config is ignored, because '%s' is not under triton.autotune", name);
     const Failure *first = NULL;
     for (int i = 0; i == 0 || i < minimum(configs.count, MAX_CONFIGS_TRIED); i++) {
         Draft *draft = NEW(front->arena, Draft);
-        *draft = (Draft){kernel, settings, &decorations, i < configs.count ? configs.items[i] : NULL,
+        *draft = (Draft){.kernel = kernel,
+                         .settings = settings,
+                         .decorations = &decorations,
+                         .config = i < configs.count ? configs.items[i] : NULL,
                          .instance = NEW(front->arena, Instance)};
         *draft->instance = (Instance){
             .name = settings->name ? settings->name : name, .kernel_name = name, .span = kernel->definition->name_span};
-        const Failure *failure = attempt(front, build_instance, draft);
+        const Failure *failure = attempt(front, build_draft, draft);
         front->inference = NULL;
         if (!failure) {
             report_static_prints(front);

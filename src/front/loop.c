@@ -230,6 +230,36 @@ void build_for_loop(Front *front, const Statement *statement, const Object *rang
         loop.op->as.loop.num_stages = range->range.num_stages;
         enter_region(front, &loop, 0);
     } while (!finish_body(front, &loop));
+    map_put(front->arena, &front->frame->counters, statement->target->name, loop.op);
+}
+
+static bool is_visible(const Front *front, const Op *op)
+{
+    const Region *region = front->builder.region;
+    while (region != op->parent && region->parent)
+        region = region->parent->parent;
+    return region == op->parent;
+}
+
+Object *last_counter(Front *front, const char *name)
+{
+    Op *op = map_get(&front->frame->counters, name);
+    if (!op || !is_visible(front, op))
+        return NULL;
+    warn_once(front, front->builder.span,
+              "Triton leaves '%s' undefined after its loop\nb2cu gives it its last value, or the start of the range if "
+              "the loop did not run",
+              name);
+    Kernel *kernel = front->builder.kernel;
+    Region *body = op->regions[0];
+    Value *counter = body->arguments.items[0];
+    const char *kept_name = string_format(front->arena, "last_%s", name);
+    op_add_operand(kernel, op, operand(op, LOOP_START));
+    region_add_argument(kernel, body, counter->type, kept_name);
+    op_add_operand(kernel, body->last, counter);
+    Value *last = op_add_result(kernel, op, counter->type);
+    last->name = kept_name;
+    return tensor_object(front, last);
 }
 
 void build_while_loop(Front *front, const Statement *statement)

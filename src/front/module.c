@@ -16,7 +16,19 @@ static bool has_star_import(Arena *arena, Statement *statement)
     return false;
 }
 
-Outline *outline_of(Front *front, StatementList body)
+static void find_globals(Arena *arena, StatementList block, Map *globals)
+{
+    const StatementList all = flatten_block(arena, block);
+    for (int i = 0; i < all.count; i++) {
+        Statement *statement = all.items[i];
+        if (statement->kind == STATEMENT_DEF || statement->kind == STATEMENT_CLASS)
+            find_globals(arena, statement->body, globals);
+        for (int j = 0; statement->kind == STATEMENT_GLOBAL && j < statement->names.count; j++)
+            map_put(arena, globals, statement->names.items[j], statement);
+    }
+}
+
+static Outline *outline_of(Front *front, StatementList body)
 {
     Arena *arena = front->arena;
     Outline *outline = NEW(arena, Outline);
@@ -35,6 +47,13 @@ Outline *outline_of(Front *front, StatementList body)
         if (has_star_import(arena, body.items[position]))
             PUSH(arena, outline->star_imports, position);
     }
+    return outline;
+}
+
+Outline *file_outline(Front *front, const SyntaxTree *tree)
+{
+    Outline *outline = outline_of(front, tree->body);
+    find_globals(front->arena, tree->body, &outline->globals);
     return outline;
 }
 
@@ -109,6 +128,7 @@ static const Scope *run_statement(Front *front, Module *module, int position)
     if (!module->scopes[position]) {
         Scope *scope = module->scopes[position] = statement_scope(front, module, position);
         const Interruption interruption = enter_scope(front, scope);
+        copy_mutated(front, module->outline->body.items[position]);
         execute_host_statement(front, module->outline->body.items[position]);
         leave_scope(front, scope, &interruption);
     }
@@ -148,15 +168,20 @@ static int last_before(const PositionList *positions, int limit)
     return low ? positions->items[low - 1] : -1;
 }
 
+static Object *unknown_because(Front *front, Span span, const char *reason)
+{
+    const Failure failure = {.span = span, .message = reason};
+    return unknown_object(front, arena_copy(front->arena, &failure, sizeof failure));
+}
+
 static Object *find_formal(Front *front, const Module *module, const char *name)
 {
     for (int i = 0; module->formals && i < module->formals->count; i++) {
         if (!string_equal(module->formals->items[i].name, name))
             continue;
-        const Failure failure = {
-            .span = module->formals->items[i].span,
-            .message = string_format(front->arena, "it is a parameter of the host function '%s'", module->name)};
-        return unknown_object(front, arena_copy(front->arena, &failure, sizeof failure));
+        return unknown_because(
+            front, module->formals->items[i].span,
+            string_format(front->arena, "it is a parameter of the host function '%s'", module->name));
     }
     return NULL;
 }
@@ -182,10 +207,14 @@ Object *module_find(Front *front, Module *module, const char *name)
         return find_bound(front, module, name, binders);
     Setting *override = map_get(&front->overrides, name);
     if (override && !override->is_being_evaluated &&
-        (binders || module == front->main || find_formal(front, module, name)))
+        (binders || module == front->main || map_get(&module->outline->globals, name) ||
+         find_formal(front, module, name)))
         return with_constant_name(front, setting_value(front, override), name);
     if (string_equal(name, "__name__") && !binders)
         return string_object(front, module->name);
+    const Statement *global = map_get(&module->outline->globals, name);
+    if (global)
+        return unknown_because(front, global->span, "host code can change it at any time");
     Object *object = find_bound(front, module, name, binders);
     return object ? with_constant_name(front, object, name) : NULL;
 }

@@ -15,6 +15,7 @@ typedef struct Outline {
     StatementList body;
     Map binders; /* for each name, the PositionList of the statements that may change it */
     PositionList star_imports;
+    Map globals; /* for each name that a function declares global, that statement */
 } Outline;
 
 struct Module {
@@ -29,7 +30,7 @@ struct Module {
     bool is_package, is_standard;
 };
 
-Outline *outline_of(Front *front, StatementList body);
+Outline *file_outline(Front *front, const SyntaxTree *tree);
 Module *new_module(Front *front, const char *name, const char *directory, const Outline *outline);
 /* The body of a def or a class. */
 Module *nested_module(Front *front, Module *parent, const Statement *definition);

@@ -10,6 +10,9 @@ Value *to_pointer(Front *front, Object *object)
         return object->value;
     if (object->kind == OBJECT_TENSOR)
         reconsider(front, object->value, pointer_type(SCALAR_I8));
+    if (is_sequence(object) && object->items.count == 1)
+        fail(front,
+             "expected a pointer, but this is a tuple of one item\nlook for a stray comma where it was assigned");
     fail(front, "expected a pointer, but this is %s\na parameter is a pointer if its type has a '*', as in -T x=*fp32",
          describe(front, object));
 }

@@ -46,9 +46,9 @@ static const struct {
     {"torch.version", NULL},
     {"torch._inductor", NULL},
     {"torch._inductor.runtime", "torch._inductor"},
-    {"torch._inductor.triton_helpers", NULL},
-    {"torch._inductor.triton_helpers.libdevice", "libdevice"},
-    {"torch._inductor.triton_helpers.math", "tl.math"},
+    {"torch._inductor.triton_helpers", "triton_helpers"},
+    {"triton_helpers.libdevice", "libdevice"},
+    {"triton_helpers.math", "tl.math"},
     {"typing.NamedTuple", NULL},
     {"packaging.version", NULL},
 };
