@@ -31,8 +31,12 @@ static void write_definition(Writer *writer, const ThreadKernel *code, const cha
 {
     Arena *arena = writer->text.arena;
     Text parameters = {.arena = arena};
-    for (int i = 0; i < code->parameters.count; i++)
-        text_format(&parameters, "%s%s", i ? ", " : "", declarator_text(arena, code->parameters.items[i]));
+    for (int i = 0; i < code->parameters.count; i++) {
+        Variable parameter = *code->parameters.items[i];
+        if (!parameter.num_reads)
+            parameter.name = string_format(arena, "/* %s */", parameter.name);
+        text_format(&parameters, "%s%s", i ? ", " : "", declarator_text(arena, &parameter));
+    }
     write_line(writer, "static __global__ void __launch_bounds__(%s) %s(%s)", bounds, name, text_string(&parameters));
     write_line(writer, "{");
     writer->depth++;

@@ -30,6 +30,7 @@ static int find_break(const char *line, int room)
             continue;
         }
         in_string = line[at] == '"';
+        at += string_starts_with(line + at, " */") || string_starts_with(line + at, "/* ") ? 2 : 0;
         depth += (line[at] == '(' || line[at] == '[') - (line[at] == ')' || line[at] == ']');
         const int cost = line[at] == ' ' && at > room / 4 && at > 2 ? break_cost(line, at, depth) : -1;
         if (cost >= 0 && cost <= best_cost)

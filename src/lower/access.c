@@ -202,6 +202,22 @@ static void fetch_elements(Lowering *lowering, const Op *op, Expression *origin,
     write_assignment(lowering, place, masked_load(lowering, op, point));
 }
 
+/* A producer has few registers, so it steps through evenly spaced rows instead of keeping an address for each. */
+static void spare_registers(Lowering *lowering, const Op *op, const Point *point, Statement *loop)
+{
+    enum { UNROLL_BITS = 2 };
+    const uint32_t bits = bits_from(point, loop->variable);
+    bool is_even = !(bits & ~surveyed(lowering->survey, operand(op, ACCESS_POINTER))->affine);
+    for (int i = ACCESS_MASK; i < op->operands.count; i++) {
+        const ValueSurvey *known = operand(op, i) ? surveyed(lowering->survey, operand(op, i)) : NULL;
+        is_even &= !known || !known->is_data || !(known->varying & bits);
+    }
+    if (is_even && loop->variable->range_bits > UNROLL_BITS) {
+        loop->variable->is_rolled = true;
+        loop->unroll_count = number(lowering, 1 << UNROLL_BITS);
+    }
+}
+
 bool lower_fetch(Lowering *lowering, const Op *op)
 {
     Arena *arena = lowering->arena;
@@ -214,7 +230,10 @@ bool lower_fetch(Lowering *lowering, const Op *op)
     tile_effect(lowering, tile, true);
     Expression *origin = tile_origin(lowering, tile, &point);
     open_if(lowering, first_thread_test(lowering, layout_copies(layout, all_bits(result(op)))));
+    Body *outer = lowering->body;
     Variable *counter = open_vectors(lowering, &point, &layout->registers, &vector);
+    if (lowering->ring && lowering->body != outer)
+        spare_registers(lowering, op, &point, outer->last);
     if (bytes < MIN_ASYNC_BYTES) {
         fetch_elements(lowering, op, origin, &point, counter, false);
         return true;

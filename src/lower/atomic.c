@@ -34,7 +34,6 @@ void lower_atomic(Lowering *lowering, const Op *op)
     effect.commutes = is_ordered || op->as.atomic.kind >= ATOMIC_EXCHANGE ? 0 : 1 + (int)op->as.atomic.kind;
     effect.acquires = op->as.atomic.acquires;
     effect.releases = op->as.atomic.releases;
-    write_effect(lowering, effect);
 
     /* Only one of the threads that hold an element may act, so the others get its answer through shared memory. */
     Tile *tile = NULL;
@@ -43,11 +42,13 @@ void lower_atomic(Lowering *lowering, const Op *op)
         BitList order = {0};
         list_add_set(&order, all_bits(old));
         tile = lowered(lowering, old)->resident = tile_create(lowering, old, "shared", &order);
-        tile_effect(lowering, tile, true);
     } else if (is_used) {
         storage = declare_storage(lowering, old, layout, NULL);
         storage->variable->num_reads = 1; /* the assignment must stay, read or not */
     }
+    write_effect(lowering, effect);
+    if (tile)
+        tile_effect(lowering, tile, true);
     Point point = thread_point(lowering, layout);
     Expression *origin = tile ? tile_origin(lowering, tile, &point) : NULL;
     open_if(lowering, first_thread_test(lowering, copies));

@@ -85,7 +85,7 @@ static Expression *tensor_map(Lowering *lowering, const Box *box, const Tile *ti
     ThreadKernel *out = lowering->out;
     const char *name = string_format(lowering->arena, "%s_map", out->parameters.items[box->base]->wanted);
     Variable *variable = variable_create(lowering->arena, "const __grid_constant__ CUtensorMap", name, 0);
-    variable->is_pinned = true;
+    variable->is_pinned = variable->is_from_source = true;
     PUSH(lowering->arena, out->parameters, variable);
     PUSH(lowering->arena, out->maps,
          ((TensorMap){box->base, box->row_stride, tile->element_bytes, 1 << row_bits, 1 << column_bits}));
@@ -134,7 +134,7 @@ static Statement *try_boxes(Lowering *lowering, const Op *op, Expression *barrie
         require_all_true(&test, operand(op, ACCESS_MASK));
     if (test.failed)
         return NULL;
-    Expression *first = element(lowering, pointer, &(Point){0});
+    Expression *first = element(lowering, pointer, &(Point){.is_box_corner = true});
     Expression *base = use(lowering, lowering->out->parameters.items[box.base]);
     Expression *offset = use(lowering, declare(lowering, "uint64_t", derived_name(lowering, result(op), "offset"), 0,
                                                make_binary(arena, first, "-", base)));

@@ -92,6 +92,8 @@ static Expression *compute(Lowering *lowering, Value *value, const Point *point)
         Expression *index = weighted_sum(lowering, point, OWN_WEIGHTS, all_bits(value));
         return index ? index : number(lowering, 0);
     }
+    if (op->kind == OP_REMAINDER && point->is_box_corner && varying_bits(lowering, value))
+        return element(lowering, operand(op, 0), point);
     Expression **operands = NEW_ARRAY(arena, Expression *, op->operands.count);
     for (int i = 0; i < op->operands.count; i++)
         operands[i] = element(lowering, operand(op, i), point);
@@ -155,9 +157,10 @@ static Storage *compute_into(Lowering *lowering, Value *value, Layout layout)
     return storage;
 }
 
-static uint32_t rolled_bits(const Point *point)
+/* The bits for which no array is wanted. Registers cannot be indexed by a counter that is not unrolled. */
+static uint32_t unlisted_bits(const Point *point)
 {
-    uint32_t bits = 0;
+    uint32_t bits = point->is_box_corner ? ~0U : 0;
     for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
         if (point->bits[bit].source && point->bits[bit].source->is_rolled)
             bits |= 1U << bit;
@@ -173,11 +176,10 @@ Expression *element(Lowering *lowering, Value *value, const Point *wanted)
         return known->bound;
     const Layout *home = lowering->layouts->homes[value->id];
     const uint32_t varying = varying_bits(lowering, value);
-    /* Registers cannot be indexed by a counter that is not unrolled. */
     const bool is_formula =
         value->op && (op_has(value->op, ELEMENTWISE) || (op_has(value->op, PURE) && !value->op->operands.count));
     if (is_formula && !home && known->full_size < MAX_FULL_SIZE &&
-        (rolled_bits(&point) & varying & ~surveyed(lowering->survey, value)->affine))
+        (unlisted_bits(&point) & varying & ~surveyed(lowering->survey, value)->affine))
         return compute(lowering, value, &point);
     for (const Storage *storage = known->storages; storage; storage = storage->next)
         if (point_agrees(lowering, &point, &storage->layout, varying))

@@ -21,6 +21,7 @@ typedef struct Bit {
 /* An element's index, in terms of the thread and of loop counters. */
 typedef struct Point {
     Bit bits[MAX_INDEX_BITS];
+    bool is_box_corner; /* only this element is wanted, and only if no `%` wraps */
 } Point;
 
 /* A value in registers. Its array covers layout.registers; bits in `affine` are added to an element when it is read. */
@@ -53,7 +54,7 @@ typedef struct Lowered {
 /* The stages between a producer and its consumers. */
 typedef struct Ring {
     bool is_producer; /* the role being lowered */
-    Variable *stages, *bytes, *filled_barriers, *emptied_barriers, *tick;
+    Variable *stages, *bytes, *filled_barriers, *emptied_barriers, *tick, *warpgroup;
     Expression *filled, *emptied; /* of this trip's stage */
     VECTOR(Variable *) in_flight; /* accumulators whose multiplies this trip does not wait for */
 } Ring;

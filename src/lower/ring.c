@@ -172,9 +172,10 @@ static int producer_registers(const Survey *survey)
     return 40;
 }
 
-static void lower_role(Lowering role, Variable *grid)
+static void lower_role(Lowering *lowering, Variable *grid)
 {
     enum { REGISTERS_OF_MULTIPROCESSOR = 65536 };
+    Lowering role = *lowering;
     Arena *arena = role.arena;
     ThreadKernel *out = role.out;
     const bool is_producer = role.ring->is_producer;
@@ -191,8 +192,14 @@ static void lower_role(Lowering role, Variable *grid)
     role.values = arena_copy(arena, role.values, sizeof(Lowered) * (size_t)role.survey->kernel->num_values);
     Expression *thread = make_literal(arena, "threadIdx.x");
     declare_thread(&role, is_producer ? make_binary(arena, thread, "%", number(&role, WARPGROUP_THREADS)) : thread);
+    /* Coming from a shuffle, it is known to be the same in a whole warp, as descriptors must be. */
+    Expression *warpgroup = make_binary(arena, use(&role, out->thread), "/", number(&role, WARPGROUP_THREADS));
+    role.ring->warpgroup =
+        pinned(declare(&role, "int", "warpgroup", 0, MAKE_CALL(arena, "shuffle", warpgroup, number(&role, 0))));
+    role.ring->warpgroup->range_bits = role.layouts->num_thread_bits - WARPGROUP_BITS;
     open_program_loop(&role, grid);
     lower_region(&role, role.survey->kernel->body);
+    lowering->named_constants = role.named_constants;
 }
 
 bool lower_roles(Lowering *lowering)
@@ -204,8 +211,9 @@ bool lower_roles(Lowering *lowering)
     out->blocks_per_multiprocessor = lowering->plan->blocks_per_multiprocessor;
     out->is_persistent = lowering->plan->roles->is_persistent;
     out->barrier = MAKE_CALL(arena, "named_barrier_sync", number(lowering, 1), consumer_threads);
-    PUSH(arena, out->parameters, variable_create(arena, "dim3", "grid|programs", 0));
+    PUSH(arena, out->parameters, variable_create(arena, "dim3", "grid", 0));
     Variable *grid = out->parameters.items[out->parameters.count - 1];
+    grid->is_from_source = true;
     for (int i = 0; i < out->parameters.count; i++)
         pinned(out->parameters.items[i]);
     Ring ring = {.is_producer = true};
@@ -215,13 +223,13 @@ bool lower_roles(Lowering *lowering)
     const int buffers = out->buffers.count;
     Statement *branch =
         open_if(lowering, make_binary(arena, make_literal(arena, "threadIdx.x"), ">=", consumer_threads));
-    lower_role(*lowering, grid);
+    lower_role(lowering, grid);
     /* The producer has no barrier of its own, so it cannot convert layouts. */
     const bool producer_is_simple = out->buffers.count == buffers;
     out->notes.count = 0;
     ring.is_producer = false;
     lowering->body = &branch->otherwise;
-    lower_role(*lowering, grid);
+    lower_role(lowering, grid);
     lowering->ring = NULL;
     return producer_is_simple;
 }

@@ -132,7 +132,7 @@ static void prepare_operands(Lowering *lowering, Product *product, const Layout 
     Point warpgroup = {0};
     for (int bit = WARPGROUP_BITS; bit < layout->num_thread_bits; bit++)
         if (layout->thread[bit] != COPIES)
-            warpgroup.bits[layout->thread[bit]] = (Bit){lowering->out->thread, (int8_t)bit, 0};
+            warpgroup.bits[layout->thread[bit]] = (Bit){lowering->ring->warpgroup, (int8_t)(bit - WARPGROUP_BITS), 0};
     for (int i = product->left_in_registers; i < 2; i++) {
         const Point at = side_point(sides[i], &warpgroup, value_bits(result(product->dot)));
         declare_descriptor(lowering, sides[i], &at, &product->descriptors[i]);

@@ -141,27 +141,31 @@ static Statement *walk_loop(Placer *placer, Statement *loop, Pending *pending)
     return loop;
 }
 
-static Statement *walk_effect(Placer *placer, Statement *statement, Pending *pending)
+/* Effects that stand together describe one piece of code, so a barrier goes before them all. Returns the last. */
+static Statement *walk_effects(Placer *placer, Statement *statement, Pending *pending)
 {
-    const Effect effect = *statement->effect;
     const char *reason = NULL;
-    for (int i = 0; i < pending->count && !reason; i++)
-        reason = conflict(placer, &pending->items[i], &effect);
+    for (const Statement *one = statement; one && one->kind == STATEMENT_EFFECT; one = one->next)
+        for (int i = 0; i < pending->count && !reason; i++)
+            reason = conflict(placer, &pending->items[i], one->effect);
     if (reason && placer->is_trial) {
         placer->needed = placer->needed ? placer->needed : reason;
     } else if (reason) {
         statement = add_barrier(placer, statement, reason);
         pending->count = 0;
     }
-    add_effect(placer, pending, effect);
-    return statement;
+    for (;; statement = statement->next) {
+        add_effect(placer, pending, *statement->effect);
+        if (!statement->next || statement->next->kind != STATEMENT_EFFECT)
+            return statement;
+    }
 }
 
 static void walk(Placer *placer, Body *body, Pending *pending)
 {
     FOR_EACH_STATEMENT (statement, body) {
         if (statement->kind == STATEMENT_EFFECT) {
-            statement = walk_effect(placer, statement, pending);
+            statement = walk_effects(placer, statement, pending);
         } else if (statement->kind == STATEMENT_LOOP) {
             statement = walk_loop(placer, statement, pending);
         } else if (statement->kind == STATEMENT_IF) {

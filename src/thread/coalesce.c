@@ -147,6 +147,7 @@ static void try_merge(ThreadKernel *kernel, Variable *earlier, Variable *later)
 
     later->merged = earlier;
     earlier->last_mention = trial.end;
+    earlier->num_reads += later->num_reads;
     earlier->is_aligned |= later->is_aligned;
     if (!earlier->is_from_source) {
         earlier->wanted = later->wanted;
