@@ -33,6 +33,18 @@ add_executable(runtime_strictness strictness.cpp)
 target_link_libraries(runtime_strictness PRIVATE runtime_test_options)
 add_test(NAME runtime/strictness COMMAND runtime_strictness)
 
+file(CONFIGURE OUTPUT hopper.cpp CONTENT "#include \"@CMAKE_CURRENT_SOURCE_DIR@/hopper.cu\"\n" @ONLY)
+add_executable(runtime_hopper "${CMAKE_CURRENT_BINARY_DIR}/hopper.cpp")
+target_link_libraries(runtime_hopper PRIVATE runtime_test_options)
+foreach(seed IN ITEMS 0 7)
+    add_test(NAME runtime/hopper/cpu_seed_${seed} COMMAND runtime_hopper)
+    set_tests_properties(runtime/hopper/cpu_seed_${seed} PROPERTIES ENVIRONMENT "B2CU_SEED=${seed};B2CU_NO_HOPPER=0")
+endforeach()
+
+add_executable(runtime_hopper_strictness hopper_strictness.cpp)
+target_link_libraries(runtime_hopper_strictness PRIVATE runtime_test_options)
+add_test(NAME runtime/hopper_strictness COMMAND runtime_hopper_strictness)
+
 foreach(number IN ITEMS 1 2)
     add_library(runtime_module_${number} MODULE module.cpp)
     target_compile_definitions(runtime_module_${number} PRIVATE NUMBER=${number})
@@ -63,3 +75,17 @@ foreach(architecture IN ITEMS 75 89)
     set_tests_properties(${name}/gpu PROPERTIES FIXTURES_REQUIRED helpers_${architecture}
         PASS_REGULAR_EXPRESSION "${helpers_passed}" SKIP_REGULAR_EXPRESSION "skipped: |cudaErrorNoKernelImageForDevice")
 endforeach()
+
+# The second target makes stubs, which must compile without warnings and make any other GPU skip the test.
+if(B2CU_NVCC)
+    set(program "${CMAKE_CURRENT_BINARY_DIR}/hopper_90a")
+    add_test(NAME runtime/hopper/nvcc COMMAND "${B2CU_NVCC}" -std=c++17 -gencode=arch=compute_90a,code=sm_90a
+        -gencode=arch=compute_75,code=compute_75 -Werror all-warnings "${CMAKE_CURRENT_SOURCE_DIR}/hopper.cu"
+        -o "${program}")
+    add_test(NAME runtime/hopper/gpu COMMAND "${program}")
+    set_tests_properties(runtime/hopper/nvcc PROPERTIES FIXTURES_SETUP hopper)
+    set_tests_properties(runtime/hopper/gpu PROPERTIES FIXTURES_REQUIRED hopper SKIP_RETURN_CODE 77)
+else()
+    add_test(NAME runtime/hopper/nvcc COMMAND "${CMAKE_COMMAND}" -E echo "skipped: there is no nvcc")
+    set_tests_properties(runtime/hopper/nvcc PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
+endif()

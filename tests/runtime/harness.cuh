@@ -31,7 +31,7 @@ struct Test {
     __align__(16) unsigned char memory[1 << 16];
 };
 
-static __device__ __attribute__((noinline)) void expect(Test *test, bool holds, const char *text, int line)
+static __device__ __attribute__((noinline, unused)) void expect(Test *test, bool holds, const char *text, int line)
 {
     atomic_add(&test->checks, 1);
     if (!holds && atomic_add(&test->failures, 1) < 4)
@@ -41,7 +41,7 @@ static __device__ __attribute__((noinline)) void expect(Test *test, bool holds, 
 #define EXPECT(...) expect(test, (__VA_ARGS__), #__VA_ARGS__, __LINE__)
 
 // Bits that look random, and that any thread can compute.
-static __device__ inline uint32_t noise(uint32_t x)
+static __host__ __device__ inline uint32_t noise(uint32_t x)
 {
     x = (x + 1) * 0x9e3779b1;
     x = (x ^ x >> 15) * 0x85ebca6b;

@@ -1,52 +1,13 @@
 // strictness.cpp: faulty kernels must fail on the CPU, with the right error and message, and sound ones must not.
-#include "harness.cuh"
+#include "faults.h"
 
 #include <cmath> // the stand-ins must get along with the real headers
 #include <math.h>
 #include <thread>
-#include <unistd.h>
 #include <vector>
 
 namespace
 {
-int failed;
-
-void check(bool holds, const char *text, int line)
-{
-    if (!holds)
-        printf("FAIL line %d: %s\n", line, text);
-    failed += !holds;
-}
-
-#define CHECK(...) check((__VA_ARGS__), #__VA_ARGS__, __LINE__)
-
-using Kernel = void (*)(Test *);
-
-// Runs two programs of 64 threads, with 1024 bytes of shared memory.
-bool fails(cudaError_t error, const char *words, Kernel kernel)
-{
-    FILE *capture = tmpfile();
-    if (!capture)
-        return false;
-    const int saved = dup(STDERR_FILENO);
-    dup2(fileno(capture), STDERR_FILENO);
-    const Outcome outcome = run_kernel(kernel, 2, 64, 1024);
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    char message[512] = "";
-    const bool has_message = pread(fileno(capture), message, sizeof message - 1, 0) > 0;
-    fclose(capture);
-    printf("%s: %s", cudaGetErrorName(outcome.error), message);
-    return has_message && strstr(message, words) && outcome.error == error && cudaGetLastError() == error &&
-           cudaGetLastError() == cudaSuccess;
-}
-
-bool passes(Kernel kernel, dim3 grid = 2, dim3 block = 64, size_t shared_bytes = 1024)
-{
-    const Outcome outcome = run_kernel(kernel, grid, block, shared_bytes);
-    return outcome.error == cudaSuccess && outcome.checks > 0 && outcome.failures == 0;
-}
-
 void check_accesses()
 {
     const cudaError_t misaligned = cudaErrorMisalignedAddress, illegal = cudaErrorIllegalAddress;

@@ -7,6 +7,7 @@
 #include "cuda_runtime_api.h"
 
 #ifdef __cplusplus
+#include "b2cu_cpu/hopper_models.h"
 #include "b2cu_cpu/kernel.h"
 #include "b2cu_cpu/math_api.h"
 #include "b2cu_cpu/models.h"

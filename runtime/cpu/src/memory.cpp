@@ -75,13 +75,21 @@ void store_global(void *to, const void *from, int bytes, int line)
     memcpy(to, from, bytes);
 }
 
+void land_copies(Thread &thread, int64_t total)
+{
+    auto next = thread.copies.begin();
+    for (; thread.landed_copies < total; thread.landed_copies++, ++next)
+        memcpy(next->to, next->data, next->bytes);
+    thread.copies.erase(thread.copies.begin(), next);
+}
+
 void wait_for_copies(int pending_groups)
 {
     Thread &thread = *current_program().thread;
-    auto landed = thread.copies.begin();
-    for (; landed != thread.copies.end() && landed->group < thread.open_group - pending_groups; ++landed)
-        memcpy(landed->to, landed->data, landed->bytes);
-    thread.copies.erase(thread.copies.begin(), landed);
+    int64_t total = thread.landed_copies;
+    for (const PendingCopy &pending : thread.copies)
+        total += pending.group < thread.open_group - pending_groups;
+    land_copies(thread, total);
 }
 
 void update_atomically(void *address, int bytes, Combine combine, const void *operand, void *old, int line)

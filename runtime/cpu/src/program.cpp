@@ -5,6 +5,9 @@
 // none is ready.
 #include "program.h"
 
+#include "hopper.h"
+
+#include <algorithm>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -44,6 +47,9 @@ void fail_outside_kernel()
     abort();
 }
 
+Program::Program() = default;
+Program::~Program() = default;
+
 bool Program::start(Launch &owner, uint3 program_id)
 {
     launch = &owner;
@@ -64,13 +70,14 @@ bool Program::start(Launch &owner, uint3 program_id)
         fresh.finished = false;
         fresh.waits_in = nullptr;
         fresh.watch = {};
-        fresh.open_group = 0;
+        fresh.open_group = fresh.landed_copies = 0;
         fresh.copies.clear();
         stacks.prepare(fresh.fiber, number, thread_main);
         if (++index.x == block.x)
             index = index.y + 1 == block.y ? uint3{0, 0, index.z + 1} : uint3{0, index.y + 1, index.z};
     }
     finished = at_barrier = ready_count = 0;
+    hopper_state.reset();
     spinning.clear();
     parked_shared_memory.clear();
     wake_block();
@@ -84,6 +91,13 @@ void Program::thread_main()
     program.thread->finished = true;
     program.finished++;
     program.launch->progress++;
+    if (program.hopper_state) {
+        leave_barriers(program);
+        if (program.finished == program.count) {
+            finish_multiplies(program);
+            finish_transfers(program);
+        }
+    }
     program.switch_to_next();
 }
 
@@ -115,6 +129,8 @@ bool Program::run()
         return false;
     if (finished == count)
         check_shared_end();
+    else if (spinning.empty() && hopper_state)
+        report(cudaErrorLaunchTimeout, nullptr, 0, describe_deadlock(*this).c_str());
     else if (spinning.empty())
         report_stuck_threads();
     else
@@ -125,6 +141,8 @@ bool Program::run()
 void Program::switch_to_next()
 {
     Thread &from = *thread;
+    while (ready_count == 0 && hopper_state && !hopper_state->transfers.empty())
+        complete_transfer(*this);
     if (ready_count == 0)
         return switch_fiber(from.fiber, host);
     thread = ready[--ready_count];
@@ -161,6 +179,44 @@ void Program::wake_block()
     }
     for (int turn = warp_count - 1; turn >= 0; turn--)
         wake_warp(order[turn]);
+}
+
+unsigned Program::choose(unsigned limit)
+{
+    return launch->random ? next_random(launch->random) % limit : 0;
+}
+
+Hopper &Program::hopper()
+{
+    if (!hopper_state)
+        hopper_state = std::make_unique<Hopper>();
+    return *hopper_state;
+}
+
+void Program::enqueue(WaitQueue &queue, const char *name, int line)
+{
+    thread->waits_in = name;
+    thread->line = line;
+    queue.push_back(thread);
+}
+
+void Program::wake(WaitQueue &queue)
+{
+    const int flips = static_cast<int>(choose(MAX_THREADS)); // reorders warps and lanes, and keeps each warp together
+    std::sort(queue.begin(), queue.end(),
+              [flips](const Thread *a, const Thread *b) { return (a->number ^ flips) > (b->number ^ flips); });
+    for (Thread *woken : queue) {
+        woken->waits_in = nullptr;
+        ready[ready_count++] = woken;
+    }
+    queue.clear();
+}
+
+void Program::yield_to(WaitQueue &queue)
+{
+    ready[ready_count++] = thread;
+    wake(queue);
+    switch_to_next();
 }
 
 void Program::sync_block(int line)

@@ -4,6 +4,7 @@
 #include "../include/cuda_runtime.h"
 #include "fiber.h"
 
+#include <memory>
 #include <vector>
 
 #pragma GCC visibility push(hidden)
@@ -63,8 +64,11 @@ struct Thread {
     int line;
     Watch watch;
     int64_t open_group;
+    int64_t landed_copies; // how many came before those in flight
     std::vector<PendingCopy> copies;
 };
+
+using WaitQueue = std::vector<Thread *>;
 
 struct Warp {
     int arrived;
@@ -73,9 +77,14 @@ struct Warp {
     Operands lanes[warpSize];
 };
 
+struct Hopper;
+
 class Program
 {
   public:
+    Program();
+    ~Program();
+
     // Readies the threads of the program with this id. False if there is no memory for their stacks.
     bool start(Launch &owner, uint3 program_id);
     // Runs until all threads have finished (true), or the launch has failed, or the rest wait for another program.
@@ -85,6 +94,15 @@ class Program
     void sync_block(int line);
     void sync_warp(const WarpOperation &operation, const Operands &operands, int line);
     void note_poll(const void *address, uint64_t value, int line);
+    // Puts the current thread in the queue. It stops at its next switch_to_next, until the queue is woken.
+    void enqueue(WaitQueue &queue, const char *name, int line);
+    void wake(WaitQueue &queue);
+    // Wakes the queue, and lets its threads run before the current one goes on.
+    void yield_to(WaitQueue &queue);
+    void switch_to_next();
+    // A number below the limit, which is 0 unless there is a seed.
+    unsigned choose(unsigned limit);
+    Hopper &hopper();
     __attribute__((format(printf, 4, 5))) void fail(cudaError_t error, int line, const char *format, ...);
     // Fails unless the access is aligned and, if in shared memory, within the launch's share. Says whether it is there.
     bool check_access(const void *address, int bytes, int line);
@@ -97,26 +115,26 @@ class Program
 
     Launch *launch = nullptr;
     Thread *thread = nullptr; // the one that runs
+    std::vector<Thread> threads;
+    // Thread-local variables are slow to reach from a shared library, so their addresses are kept.
+    char *shared = nullptr;
 
   private:
     static void thread_main();
     void enter();
     void wake_block();
     void wake_warp(int warp);
-    void switch_to_next();
     void report_stuck_threads();
     void check_shared_end();
 
     uint3 id = {};
     int count = 0, finished = 0, at_barrier = 0, barrier_line = 0;
-    std::vector<Thread> threads;
     std::vector<Warp> warps;
-    Thread *ready[MAX_THREADS] = {}; // a stack: what was woken last runs first
+    std::unique_ptr<Hopper> hopper_state; // null until the program uses a Hopper helper
+    Thread *ready[MAX_THREADS] = {};      // a stack: what was woken last runs first
     int ready_count = 0;
     std::vector<Thread *> spinning;
     std::vector<char> parked_shared_memory; // its contents while other programs run
-    // Thread-local variables are slow to reach from a shared library, so their addresses are kept.
-    char *shared = nullptr;
     uint3 *thread_index = nullptr;
     Fiber host = {};
     Stacks stacks;
@@ -156,6 +174,9 @@ inline void Program::check_global(const void *address, int bytes, int line)
     if (check_access(address, bytes, line))
         fail(cudaErrorIllegalAddress, line, "%p is in shared memory, not in global memory", address);
 }
+
+// Writes the oldest of the thread's cp.async copies, until `total` have landed since it started.
+void land_copies(Thread &thread, int64_t total);
 
 // Keeps a failure for cudaGetLastError, and returns it.
 cudaError_t record(cudaError_t error);

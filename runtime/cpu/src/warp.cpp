@@ -1,6 +1,6 @@
 // warp.cpp: models of what a warp does as one: shuffles, ldmatrix and mma, with the PTX manual's fragment layouts.
 #include "program.h"
-#include "widen.h"
+#include "tensor_core.h"
 
 namespace b2cu_cpu
 {
@@ -42,42 +42,6 @@ template <int COUNT, bool TRANSPOSED> void run_load_matrices(const Operands *lan
     }
 }
 
-// An element type of mma: how many share a 32-bit word, and the value of the lowest.
-template <int COUNT, float (*WIDEN)(uint32_t)> struct Element {
-    static constexpr int PER_WORD = COUNT;
-
-    static float value(uint32_t word, int position)
-    {
-        return WIDEN(word >> (position * 32 / COUNT));
-    }
-};
-
-// Sums of 32 products of int8 stay below 2^24, so floats hold them exactly.
-float widen_s8(uint32_t bits)
-{
-    return static_cast<float>(static_cast<int32_t>(bits << 24) >> 24);
-}
-
-using Fp16 = Element<2, widen_fp16>;
-using Bf16 = Element<2, widen_bf16>;
-using Tf32 = Element<1, widen_tf32>;
-using E4m3 = Element<4, widen_e4m3>;
-using E5m2 = Element<4, widen_e5m2>;
-using S8 = Element<4, widen_s8>;
-
-void accumulate(float &sum, float products)
-{
-    sum += products;
-}
-
-void accumulate(int &sum, float products)
-{
-    const int64_t exact = sum + static_cast<int64_t>(products);
-    sum = static_cast<int>(max(min(exact, INT32_MAX), INT32_MIN));
-}
-
-using Vector = float __attribute__((vector_size(16)));
-
 // Along K, a row of A and a column of B are eight words each. With g = lane / 4 and q = lane % 4, a[i] is word
 // q + 4(i / 2) of row g + 8(i % 2), b[i] is word q + 4i of column g, and c[i] is row g + 8(i / 2), column 2q + i % 2.
 template <typename A, typename B, typename Sum> void run_mma(const Operands *lanes)
@@ -101,14 +65,8 @@ template <typename A, typename B, typename Sum> void run_mma(const Operands *lan
             b[position * 8 * 8 + i] = B::value(b_words[i], position);
     }
     for (int q = 0; q < 4; q++) {
-        Vector columns[2][4] = {}; // columns 2q and 2q + 1, in eight registers
-        for (int k = 0; k < K; k++) {
-#pragma GCC unroll 8
-            for (int i = 0; i < 8; i++)
-                columns[i / 4][i % 4] += reinterpret_cast<const Vector *>(a)[k * 4 + i % 4] * b[k * 8 + 2 * q + i / 4];
-        }
         float products[2][16];
-        memcpy(products, columns, sizeof products);
+        multiply_columns<K>(products, a, b + 2 * q, 8, 1);
         for (int g = 0; g < 8; g++) {
 #pragma GCC unroll 4
             for (int i = 0; i < 4; i++)

@@ -11,6 +11,7 @@
 #define __host__
 #define __device__
 #define __global__
+#define __grid_constant__
 #define __shared__ __thread
 #define __forceinline__ inline
 #define __launch_bounds__(...)

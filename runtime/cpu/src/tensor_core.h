@@ -1,0 +1,62 @@
+// tensor_core.h: the arithmetic that the models of mma and wgmma share.
+#pragma once
+
+#include "../include/cuda_runtime.h"
+#include "widen.h"
+
+#pragma GCC visibility push(hidden)
+
+namespace b2cu_cpu
+{
+// An element type: how many share a 32-bit word, and the value of the lowest.
+template <int COUNT, float (*WIDEN)(uint32_t)> struct Element {
+    static constexpr int PER_WORD = COUNT;
+
+    static float value(uint32_t word, int position)
+    {
+        return WIDEN(word >> (position * 32 / COUNT));
+    }
+};
+
+// Sums of 32 products of int8 stay below 2^24, so floats hold them exactly.
+inline float widen_s8(uint32_t bits)
+{
+    return static_cast<float>(static_cast<int32_t>(bits << 24) >> 24);
+}
+
+using Fp16 = Element<2, widen_fp16>;
+using Bf16 = Element<2, widen_bf16>;
+using Tf32 = Element<1, widen_tf32>;
+using E4m3 = Element<4, widen_e4m3>;
+using E5m2 = Element<4, widen_e5m2>;
+using S8 = Element<4, widen_s8>;
+
+inline void accumulate(float &sum, float products)
+{
+    sum += products;
+}
+
+inline void accumulate(int &sum, float products)
+{
+    const int64_t exact = sum + static_cast<int64_t>(products);
+    sum = static_cast<int>(max(min(exact, INT32_MAX), INT32_MIN));
+}
+
+using Vector = float __attribute__((vector_size(16)));
+
+// Multiplies A[16xK] by two columns of B. a[16k + row] is aligned for vectors; B is b[k * k_step + column * n_step].
+template <int K>
+inline void multiply_columns(float (&products)[2][16], const float *a, const float *b, int k_step, int n_step)
+{
+    Vector columns[2][4] = {}; // in eight registers
+    for (int k = 0; k < K; k++) {
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++)
+            columns[i / 4][i % 4] +=
+                reinterpret_cast<const Vector *>(a)[k * 4 + i % 4] * b[k * k_step + i / 4 * n_step];
+    }
+    memcpy(products, columns, sizeof products);
+}
+} // namespace b2cu_cpu
+
+#pragma GCC visibility pop

@@ -1,0 +1,129 @@
+// hopper.cuh: what a kernel needs to give its warps separate roles on sm_90a, and to be chosen by its launcher.
+//
+// Only sm_90a compiles the bodies that call the Hopper helpers, so each of those is a template or [[maybe_unused]].
+#pragma once
+
+// modelled helper: HAS_HOPPER HOPPER_THREADS
+// For other targets a Hopper kernel is an empty stub of one thread, which is how its launcher knows not to use it.
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+#define HAS_HOPPER 1
+#define HOPPER_THREADS(threads) (threads)
+#else
+#define HAS_HOPPER 0
+#define HOPPER_THREADS(threads) 1
+#pragma nv_diag_suppress declared_but_not_referenced // what only the missing body would use
+#endif
+
+// modelled helper: resident_blocks
+// How many blocks of a Hopper kernel the current device runs at once: 0 if it loaded the stub or the kernel does not
+// fit. Otherwise the kernel is now allowed that much shared memory.
+template <typename Kernel> static int resident_blocks(Kernel kernel, int threads, int shared_bytes)
+{
+    static thread_local struct {
+        Kernel kernel;
+        int device, threads, shared_bytes, blocks;
+    } known[16];
+    static thread_local unsigned known_count;
+    const auto failed = [](cudaError_t error) { return error && (cudaGetLastError(), true); };
+    const auto allow = [&] { // on every call, since cudaDeviceReset undoes it
+        return !failed(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+    };
+    int device = 0, multiprocessors = 0, each = 0;
+    if (failed(cudaGetDevice(&device)))
+        return 0;
+    for (const auto &old : known)
+        if (old.kernel == kernel && old.device == device && old.threads == threads && old.shared_bytes == shared_bytes)
+            return old.blocks > 0 && allow() ? old.blocks : 0;
+    cudaFuncAttributes loaded;
+    if (failed(cudaFuncGetAttributes(&loaded, kernel)))
+        return 0;
+    if (loaded.maxThreadsPerBlock >= threads &&
+        (!allow() || failed(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device)) ||
+         failed(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, shared_bytes))))
+        return 0;
+    known[known_count++ % 16] = {kernel, device, threads, shared_bytes, multiprocessors * each};
+    return multiprocessors * each;
+}
+
+// modelled helper: shared_address
+// Instructions take an address in shared memory as a 32-bit offset.
+[[maybe_unused]] static __device__ __forceinline__ uint32_t shared_address(const void *shared)
+{
+    return (uint32_t)__cvta_generic_to_shared(shared);
+}
+
+// modelled helper: mbarrier_init
+// An mbarrier goes through phases. One is complete when it has had this many arrivals and all the bytes it expects.
+[[maybe_unused]] static __device__ __forceinline__ void mbarrier_init(uint64_t *barrier, int arrivals)
+{
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(arrivals) : "memory");
+}
+
+// modelled helper: mbarrier_arrive
+// Counts one arrival, without waiting. Whoever waits for the phase sees what this thread wrote before.
+[[maybe_unused]] static __device__ __forceinline__ void mbarrier_arrive(uint64_t *barrier)
+{
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
+}
+
+// modelled helper: mbarrier_expect_bytes
+// Makes the current phase wait for this many more bytes from tma_load. It is no arrival, and goes before one.
+[[maybe_unused]] static __device__ __forceinline__ void mbarrier_expect_bytes(uint64_t *barrier, int bytes)
+{
+    asm volatile("mbarrier.expect_tx.relaxed.cta.shared::cta.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(bytes)
+                 : "memory");
+}
+
+// modelled helper: mbarrier_track_copies
+// Makes the current phase wait for the cp.async copies that this thread has started. It is no arrival, and goes before
+// one.
+[[maybe_unused]] static __device__ __forceinline__ void mbarrier_track_copies(uint64_t *barrier)
+{
+    asm volatile("cp.async.mbarrier.arrive.shared::cta.b64 [%0];" ::"r"(shared_address(barrier)) : "memory");
+}
+
+// modelled helper: mbarrier_wait
+// Returns once the phase with this parity is complete. On a fresh barrier, parity 1 returns at once.
+[[maybe_unused]] static __device__ __forceinline__ void mbarrier_wait(uint64_t *barrier, int parity)
+{
+    asm volatile(
+        "{ .reg .pred done; retry: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1; @!done bra retry; }"
+        :
+        : "r"(shared_address(barrier)), "r"(parity)
+        : "memory");
+}
+
+// modelled helper: fence_async_proxy
+// TMA and wgmma reach shared memory by a path of their own. This orders the thread's ordinary accesses before theirs.
+[[maybe_unused]] static __device__ __forceinline__ void fence_async_proxy()
+{
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+// modelled helper: named_barrier_sync
+// __syncthreads for some of the warps: waits until this many threads have come to barrier `id`, which is 1 to 15.
+[[maybe_unused]] static __device__ __forceinline__ void named_barrier_sync(int id, int threads)
+{
+    asm volatile("bar.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
+}
+
+// modelled helper: named_barrier_arrive
+// Counts the warp among the threads that barrier `id` waits for, and goes on.
+[[maybe_unused]] static __device__ __forceinline__ void named_barrier_arrive(int id, int threads)
+{
+    asm volatile("bar.arrive %0, %1;" ::"r"(id), "r"(threads) : "memory");
+}
+
+// modelled helper: lower_register_limit
+// The warpgroup keeps N registers for each thread, and leaves the rest to the block's other warpgroups.
+template <int N> static __device__ __forceinline__ void lower_register_limit()
+{
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(N));
+}
+
+// modelled helper: raise_register_limit
+// The warpgroup waits until others have left it enough to have N registers for each thread.
+template <int N> static __device__ __forceinline__ void raise_register_limit()
+{
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(N));
+}
