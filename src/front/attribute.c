@@ -177,6 +177,16 @@ Object *find_attribute(Front *front, Object *object, const char *name)
     return NULL;
 }
 
+static const char *attribute_advice(Front *front, const Object *object, const char *name)
+{
+    if (object->kind == OBJECT_MODULE)
+        return "";
+    const char *similar = similar_builtin(front, object->kind == OBJECT_SYMBOL ? object->text : "tl", name);
+    if (similar && (object->kind == OBJECT_SYMBOL || object->kind == OBJECT_TENSOR))
+        return string_format(front->arena, "\ndid you mean %s?", similar);
+    return "\ndocs/language.md lists the functions and attributes that b2cu knows";
+}
+
 Object *get_attribute(Front *front, Object *object, const char *name)
 {
     Object *attribute = find_attribute(front, object, name);
@@ -189,9 +199,8 @@ Object *get_attribute(Front *front, Object *object, const char *name)
              describe(front, object), name);
     /* Python's own types have more attributes than b2cu knows, so only a module's lack is certain. */
     const bool is_certain = object->kind == OBJECT_SYMBOL || object->kind == OBJECT_MODULE;
-    const char *similar = object->kind == OBJECT_SYMBOL ? similar_builtin(front, object->text, name) : NULL;
     fail_as(front, is_certain ? FAILURE_EXCEPTION : FAILURE_ERROR, "%s has no attribute '%s'%s",
-            describe(front, object), name, similar ? string_format(front->arena, "\ndid you mean %s?", similar) : "");
+            describe(front, object), name, attribute_advice(front, object, name));
 }
 
 static bool is_whole_slice(const Object *index)

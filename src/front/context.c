@@ -113,11 +113,18 @@ static void report_lines(Front *front, Reporter *reporter, Span span, const char
     }
 }
 
+/* A direct recursion is shown once. */
+static bool repeats_caller(const Frame *frame)
+{
+    return frame->function == frame->caller->function && frame->call.source == frame->caller->call.source &&
+           frame->call.begin == frame->caller->call.begin;
+}
+
 static void report_calls(Front *front, const Frame *frame)
 {
     int count = 0;
     for (; frame && frame->function && !frame->is_kernel; frame = frame->caller)
-        if (!frame->is_standard && count++ < MAX_CALLS_SHOWN)
+        if (!frame->is_standard && !repeats_caller(frame) && count++ < MAX_CALLS_SHOWN)
             diag_note_at(front->diagnostics, frame->call, "in '%s', called from here", frame->function->name);
     if (count > MAX_CALLS_SHOWN)
         diag_note(front->diagnostics, "and %d more calls", count - MAX_CALLS_SHOWN);

@@ -45,6 +45,7 @@ typedef struct Frame {
     bool is_standard; /* code of runtime/std, whose ops are credited to its caller's line */
     bool can_break, is_in_loop;
     int num_tries;
+    const Failure *doubt; /* the last thing that host code here could not evaluate, and that so may have raised */
     Flow flow;
     Object *result;
     Value *has_returned; /* an i1, while only some paths through a helper have returned */

@@ -135,13 +135,15 @@ static Object **outcome_of(Front *front, StatementList arm, StringList names)
     return outcome;
 }
 
-static void run_both_arms(Front *front, const Statement *statement, Object *unknown)
+static void run_both_arms(Front *front, const Statement *statement, StatementList one, StatementList other,
+                          const Failure *reason)
 {
+    Object *unknown = unknown_object(front, reason);
     StringList names = {0};
     collect_bound_names(front->arena, statement, &names);
     forget_mutated(front, statement, unknown);
-    Object **first = outcome_of(front, statement->body, names);
-    Object **second = outcome_of(front, statement->otherwise, names);
+    Object **first = outcome_of(front, one, names);
+    Object **second = outcome_of(front, other, names);
     for (int i = 0; i < names.count; i++) {
         Object *left = first ? first[i] : NULL, *right = second ? second[i] : NULL;
         if (left && right && !objects_identical(front, left, right))
@@ -154,19 +156,27 @@ static void run_if(Front *front, const Statement *statement)
 {
     Object *condition = evaluate_or_unknown(front, statement->value);
     locate(front, statement->value->span);
-    if (condition->kind != OBJECT_UNKNOWN || condition->failure->kind == FAILURE_EXCEPTION ||
-        may_jump(front, statement)) {
+    if (condition->kind != OBJECT_UNKNOWN || may_jump(front, statement)) {
         execute_block(front, truth_of(front, condition) ? statement->body : statement->otherwise);
         return;
     }
     const Failure *failure = new_failure(front, FAILURE_ERROR, "it depends on this condition");
-    run_both_arms(front, statement, unknown_object(front, with_cause(front, failure, condition->failure)));
+    run_both_arms(front, statement, statement->body, statement->otherwise,
+                  with_cause(front, failure, condition->failure));
 }
 
 static void run_try(Front *front, const Statement *statement)
 {
+    front->frame->doubt = NULL;
     const Failure *failure = try_block(front, statement->body);
-    if (!failure) {
+    if (!failure && front->frame->doubt && statement->handlers.count) {
+        locate(front, statement->header);
+        const Failure *reason = new_failure(front, FAILURE_ERROR, "it depends on whether this 'try' raises");
+        reason = with_cause(front, reason, front->frame->doubt);
+        if (may_jump(front, statement))
+            raise_failure(front, reason);
+        run_both_arms(front, statement, statement->otherwise, statement->handlers.items[0].body, reason);
+    } else if (!failure) {
         execute_block(front, statement->otherwise);
     } else if (statement->handlers.count) {
         const Handler *handler = &statement->handlers.items[0];
@@ -201,8 +211,6 @@ void execute_host_statement(Front *front, const Statement *statement)
     const bool is_raised = failure->kind == FAILURE_EXCEPTION && (frame->function || frame->num_tries);
     if (is_raised || ((frame->function || could_break) && may_jump(front, statement)))
         raise_failure(front, failure);
-    /* Whoever reads the unknown value later is not raising an exception. */
-    Failure *reason = arena_copy(front->arena, failure, sizeof *failure);
-    reason->kind = reason->kind == FAILURE_EXCEPTION ? FAILURE_ERROR : reason->kind;
-    forget_changes(front, statement, reason);
+    frame->doubt = failure;
+    forget_changes(front, statement, failure);
 }

@@ -175,7 +175,6 @@ static Object *import_source(Front *front, const Statement *statement)
 
 static void import_name(Front *front, Object *source, const Alias *alias)
 {
-    locate(front, alias->span);
     if (string_equal(alias->name, "*")) {
         PUSH(front->arena, front->frame->scope->star_imports, source);
         return;
@@ -186,24 +185,40 @@ static void import_name(Front *front, Object *source, const Alias *alias)
     if (!object)
         object = unknown_object(
             front, new_failure(front, FAILURE_ERROR, "%s has no name '%s'", describe(front, source), alias->name));
+    if (object->kind == OBJECT_UNKNOWN)
+        front->frame->doubt = object->failure;
     bind_name(front, alias->alias ? alias->alias : alias->name, object);
+}
+
+/* `import a.b` binds `a`. */
+static const char *bound_name(Front *front, const Alias *alias)
+{
+    return alias->alias ? alias->alias : string_copy(front->arena, alias->name, strcspn(alias->name, "."));
+}
+
+static void import_whole(Front *front, void *data)
+{
+    const Alias *alias = data;
+    const char *name = bound_name(front, alias);
+    Object *module = alias->alias || front->frame->num_tries ? import_module(front, alias->name) : NULL;
+    bind_name(front, name, alias->alias ? module : import_module(front, name));
 }
 
 void execute_import(Front *front, const Statement *statement)
 {
     Object *source = statement->kind == STATEMENT_IMPORT_FROM ? import_source(front, statement) : NULL;
     for (int i = 0; i < statement->aliases.count; i++) {
-        const Alias *alias = &statement->aliases.items[i];
+        Alias *alias = &statement->aliases.items[i];
+        locate(front, alias->span);
         if (source) {
             import_name(front, source, alias);
-        } else if (alias->alias) {
-            bind_name(front, alias->alias, import_module(front, alias->name));
-        } else {
-            const char *first = string_copy(front->arena, alias->name, strcspn(alias->name, "."));
-            if (front->frame->num_tries)
-                import_module(front, alias->name);
-            bind_name(front, first, import_module(front, first));
+            continue;
         }
+        const Failure *failure = attempt(front, import_whole, alias);
+        if (failure && front->frame->num_tries)
+            raise_failure(front, failure);
+        if (failure)
+            bind_name(front, bound_name(front, alias), unknown_object(front, failure));
     }
 }
 

@@ -1,6 +1,8 @@
 /* instantiate.c: picks the config, settles the parameters, and builds a kernel for each outcome of the heuristics. */
 #include "front/instantiate.h"
 
+#include <string.h>
+
 #include "base/bits.h"
 #include "front/evaluate.h"
 #include "front/format.h"
@@ -132,12 +134,14 @@ static const Failure *build_until_stable(Front *front, Draft *draft)
     }
 }
 
+/* Adds a note on the inferred types that the message mentions. */
 static const Failure *with_inferred_types(Front *front, const Draft *draft, const Failure *failure)
 {
     Text types = {.arena = front->arena};
     for (int i = 0; i < draft->instance->parameters.count; i++) {
         const Parameter *parameter = &draft->instance->parameters.items[i];
-        if (parameter->is_inferred && !type_is(parameter->type, SCALAR_I32))
+        if (parameter->is_inferred && !type_is(parameter->type, SCALAR_I32) &&
+            strstr(failure->message, scalar_info[parameter->type.scalar].name))
             text_format(&types, " %s=%s", parameter->name, type_text(front->arena, parameter->type));
     }
     if (!types.length || failure->cause || failure->kind == FAILURE_SYNTAX)

@@ -28,25 +28,18 @@ static bool is_definition(const Statement *statement)
 
 typedef struct Search {
     const char *wanted;
-    KernelSiteList sites;
-    Map positions; /* by name: a pointer to the index in `sites` */
+    Map sites; /* by name */
+
 } Search;
 
 /* A name's last definition wins, but a nested one never hides a top-level one. */
 static void add_site(Front *front, Search *search, KernelSite site)
 {
-    int *position = map_get(&search->positions, site.name);
-    if (!position) {
-        map_put(front->arena, &search->positions, site.name,
-                arena_copy(front->arena, &search->sites.count, sizeof(int)));
-        PUSH(front->arena, search->sites, site);
-        return;
-    }
-    KernelSite *earlier = &search->sites.items[*position];
-    if (earlier->enclosing.items == site.enclosing.items)
+    const KernelSite *earlier = map_get(&search->sites, site.name);
+    if (earlier && earlier->enclosing.items == site.enclosing.items)
         site.num_definitions += earlier->num_definitions;
-    if (earlier->enclosing.count || !site.enclosing.count)
-        *earlier = site;
+    if (!earlier || earlier->enclosing.count || !site.enclosing.count)
+        map_put(front->arena, &search->sites, site.name, arena_copy(front->arena, &site, sizeof site));
 }
 
 static bool holds_definition(Arena *arena, const Statement *statement)
@@ -147,7 +140,10 @@ KernelSiteList find_kernels(Front *front, const SyntaxTree *tree, const char *wa
 {
     Search search = {.wanted = wanted};
     search_module(front, &search, front->main, (StatementList){0});
-    KernelSiteList kernels = wanted ? search.sites : without_helpers(front, search.sites);
+    KernelSiteList sites = {0};
+    for (int i = 0; i < search.sites.entries.count; i++)
+        PUSH(front->arena, sites, *(const KernelSite *)search.sites.entries.items[i].value);
+    KernelSiteList kernels = wanted ? sites : without_helpers(front, sites);
     /* The name may also come from an import, or from `name = triton.jit(function)`. */
     const Object *named = wanted && !kernels.count ? module_find(front, front->main, wanted) : NULL;
     if (is_jit_function(named))
@@ -158,8 +154,8 @@ KernelSiteList find_kernels(Front *front, const SyntaxTree *tree, const char *wa
     const Span start = {tree->source, 0, 0};
     if (wanted)
         fail_at(front, start, "there is no jit function '%s' in this file\n--list shows the kernels", wanted);
-    if (search.sites.count)
-        fail_at(front, search.sites.items[0].definition->name_span,
+    if (sites.count)
+        fail_at(front, sites.items[0].definition->name_span,
                 "there is no kernel: each jit function returns a value or is used by another\nname one with --kernel");
     fail_at(front, start, "there is no kernel in this file\na kernel is a function under @triton.jit");
 }

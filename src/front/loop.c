@@ -36,18 +36,18 @@ static void flatten(Front *front, const Variable *variable, const Object *object
     ascend(front);
 }
 
-/* The object with its carried tensors replaced by those at *next, which moves on. */
-static Object *rebuild(Front *front, const Variable *variable, Object *object, Value ***next)
+/* The object with its carried tensors replaced by the values from *next on, which it advances. */
+static Object *rebuild(Front *front, const Variable *variable, Object *object, const ValueList *values, int *next)
 {
     if (object->kind == OBJECT_TENSOR)
-        return tensor_object(front, *(*next)++);
+        return tensor_object(front, values->items[(*next)++]);
     if (!has_tensor(front, object))
         return object;
     Object *copy = new_object(front, *object);
     copy->items = (ObjectList){0};
     append_items(front, copy, object->items);
     for (int i = first_carried_item(variable, object); i < object->items.count; i++)
-        copy->items.items[i] = rebuild(front, variable, object->items.items[i], next);
+        copy->items.items[i] = rebuild(front, variable, object->items.items[i], values, next);
     return copy;
 }
 
@@ -103,12 +103,12 @@ static void start_op(Front *front, Loop *loop, OpKind kind, Value *const *bounds
 /* Makes the outer names current, with the variables bound to `values` from `first` on. */
 static void bind_variables(Front *front, const Loop *loop, ValueList values, int first)
 {
-    Value **next = values.count ? values.items + first : NULL;
+    int next = first;
     take_steps(front, loop->outer.entries.count);
     front->frame->scope->names = map_copy(front->arena, &loop->outer);
     for (int i = 0; i < loop->variables.count; i++) {
         const Variable *variable = &loop->variables.items[i];
-        Object *object = rebuild(front, variable, variable->initial, &next);
+        Object *object = rebuild(front, variable, variable->initial, &values, &next);
         name_values(front, object, variable->name);
         bind_name(front, variable->name, object);
     }

@@ -58,6 +58,12 @@ Object *tensor_object(Front *front, Value *value)
 
 Object *unknown_object(Front *front, const Failure *failure)
 {
+    /* The exception is over, so that no `except` around a later use of the value may catch it. */
+    if (failure->kind == FAILURE_EXCEPTION) {
+        Failure *past = arena_copy(front->arena, failure, sizeof *failure);
+        past->kind = FAILURE_ERROR;
+        failure = past;
+    }
     return new_object(front, (Object){.kind = OBJECT_UNKNOWN, .failure = failure});
 }
 

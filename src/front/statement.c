@@ -31,6 +31,8 @@ void assign(Front *front, const Expression *target, Object *object)
     if (target->kind == EXPRESSION_NAME) {
         if (front->frame->is_jit && !string_equal(target->name, "_"))
             name_values(front, object, target->name);
+        if (object->kind == OBJECT_UNKNOWN)
+            front->frame->doubt = object->failure;
         bind_name(front, target->name, object);
         return;
     }

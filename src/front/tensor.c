@@ -258,7 +258,8 @@ int to_axis(Front *front, Object *object, int rank)
 {
     const int64_t axis = expect_integer(front, object, "the axis");
     if (axis < -rank || axis >= rank)
-        fail(front, "there is no axis %" PRId64 " in a block of rank %d", axis, rank);
+        fail(front, "there is no axis %" PRId64 " in a block of rank %d\naxes count from 0, or back from -1", axis,
+             rank);
     return (int)(axis < 0 ? axis + rank : axis);
 }
 

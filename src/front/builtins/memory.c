@@ -41,8 +41,10 @@ static Value *fit_to_pointer(Front *front, Value *value, const Value *pointer, c
     if (!value || !is_block(value))
         return value;
     if (!broadcast_shapes(value->type.shape, shape, &both) || shape_bits(both) != shape_bits(shape))
-        fail(front, "the %s has the shape %s, which does not broadcast to the pointer's %s", what,
-             shape_text(front->arena, value->type.shape), shape_text(front->arena, shape));
+        fail(front,
+             "the %s has the shape %s, which does not broadcast to the pointer's %s\ngive the pointer that shape, by "
+             "adding offsets such as rows[:, None] and columns[None, :]",
+             what, shape_text(front->arena, value->type.shape), shape_text(front->arena, shape));
     return build_reshape(&front->builder, build_broadcast(&front->builder, value, both), shape);
 }
 

@@ -103,6 +103,18 @@ const char *parameter_name(Front *front, const Builtin *builtin, int index)
     return signature_of(front, builtin).names[index];
 }
 
+static const char *parameter_list(Front *front, const Signature *signature)
+{
+    Text text = {.arena = front->arena};
+    for (int i = 0; i <= signature->count; i++) {
+        if (i == signature->num_positional && signature->rest)
+            text_format(&text, "%s*%s", text.length ? ", " : "", signature->rest);
+        if (i < signature->count)
+            text_format(&text, "%s%s", text.length ? ", " : "", signature->names[i]);
+    }
+    return text.length ? text_string(&text) : "none";
+}
+
 static void bind_keyword(Front *front, const Signature *signature, MapEntry keyword, Call *call)
 {
     for (int i = 0; i < signature->count; i++) {
@@ -119,7 +131,7 @@ static void bind_keyword(Front *front, const Signature *signature, MapEntry keyw
         PUSH(front->arena, call->rest, keyword.value);
     else
         fail(front, "%s has no parameter '%s'\nits parameters are: %s", call->builtin->name, keyword.key,
-             call->builtin->parameters);
+             parameter_list(front, signature));
 }
 
 static void bind_call(Front *front, const Arguments *arguments, Call *call)
