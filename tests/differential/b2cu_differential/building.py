@@ -17,8 +17,8 @@ from typing import Any
 from .model import Instance, Launch, StageError
 from .settings import Settings
 
-# Most of the time spent on a small kernel goes to CUDA's headers, so several files share one compilation.
-FILES_PER_COMPILATION = 4
+# Most of nvcc's time on a small kernel goes to CUDA's headers, so several files share one compilation.
+FILES_PER_NVCC_RUN = 4
 SCALAR_TYPES: dict[str, Any] = {
     "i1": ctypes.c_bool, "i8": ctypes.c_int8, "i16": ctypes.c_int16, "i32": ctypes.c_int32, "i64": ctypes.c_int64,
     "u8": ctypes.c_uint8, "u16": ctypes.c_uint16, "u32": ctypes.c_uint32, "u64": ctypes.c_uint64,
@@ -93,13 +93,14 @@ class Compiler:
         self.folder = settings.work / "builds"
         self.folder.mkdir(parents=True, exist_ok=True)
         self.version = str(Path(settings.b2cu).stat().st_mtime_ns)  # the CPU runtime changes with the translator
+        self.group_size = 1 if settings.device == "cpu" else FILES_PER_NVCC_RUN
         if settings.device == "cpu":
             self.before = ["c++", "-std=c++17", "-O1", "-shared", "-fPIC", "-x", "c++"]
             self.after = ["-x", "none", *shlex.split(execute("compile", [settings.b2cu, "--cpu-flags"]))]
         else:
             number = (settings.arch or gpu_architecture).removeprefix("sm_")
             self.before = ["nvcc", f"-gencode=arch=compute_{number},code=sm_{number}", "-shared", "-Xcompiler=-fPIC"]
-            self.after = []
+            self.after = ["-Xlinker=--no-undefined"]
         self.after += settings.compiler_flags
 
     def library_of(self, files: list[Translated]) -> Path:
@@ -124,7 +125,7 @@ class Compiler:
     def build(self, files: list[Translated]) -> dict[str, Path | StageError]:
         """Returns, by symbol, each file's library or why it has none."""
         distinct = list({file.symbol: file for file in files}.values())
-        count = -(-len(distinct) // FILES_PER_COMPILATION)
+        count = -(-len(distinct) // self.group_size)
         with ThreadPoolExecutor(min(4, max(1, (os.cpu_count() or 1) // 4))) as pool:
             groups = pool.map(self.build_group, (distinct[first::count] for first in range(count)))
             return {symbol: result for group in groups for symbol, result in group.items()}

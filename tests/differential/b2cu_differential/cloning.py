@@ -12,6 +12,7 @@ import gc
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 from triton.runtime.jit import TensorWrapper
 
@@ -86,7 +87,10 @@ class Plan:
 
 
 class Clone:
-    """The block, and the three images of it that a comparison needs."""
+    """The block, and the three images of it that a comparison needs.
+
+    The images stay on the host, where a script's own writes out of bounds cannot reach them.
+    """
 
     def __init__(self, plan: Plan, device: str) -> None:
         self.launch = plan.launch
@@ -94,9 +98,12 @@ class Clone:
         for region, data in plan.storages.values():
             self.block[region.start - region.guard : region.end + region.guard] = region.guard_fill
             self.block[region.start : region.end] = data
+        self.before = self.triton = self.triton_again = self.snapshot()
         for place, offset in self.launch.addresses:
-            self.block[place : place + 8].view(torch.int64).fill_(self.block.data_ptr() + offset)
-        self.before = self.triton = self.triton_again = self.block.clone()
+            self.before[place : place + 8].view(np.uint64)[0] = self.block.data_ptr() + offset
+
+    def snapshot(self, start: int = 0, end: int | None = None) -> Bytes:
+        return self.block[start:end].to("cpu", copy=True).numpy()
 
     def stand_in(self, name: str, array: Any) -> Any:
         """What to pass to Triton in the place of an array."""
@@ -108,23 +115,26 @@ class Clone:
         return TensorWrapper(self.block[offset:], array.dtype)
 
     def run_triton(self, launch: Callable[[], Any]) -> None:
-        launch()
-        self.triton = self.block.clone()
-        self.block.copy_(self.before)
-        launch()
-        self.triton_again = self.triton if torch.equal(self.block, self.triton) else self.block.clone()
+        results = []
+        for _ in range(2):
+            self.reset()
+            launch()
+            self.wait()
+            results.append(self.snapshot())
+        self.triton = results[0]
+        self.triton_again = self.triton if np.array_equal(*results) else results[1]
 
     def notes(self) -> list[str]:
         notes = [] if self.triton_again is self.triton else ["two runs of Triton differ in some bits"]
         for region in self.launch.regions:
             bands = slice(region.start - region.guard, region.start), slice(region.end, region.end + region.guard)
-            if not all(torch.equal(self.before[band], self.triton[band]) for band in bands):
+            if not all(np.array_equal(self.before[band], self.triton[band]) for band in bands):
                 notes.append(f"under Triton the kernel writes outside {region.name}")
         return notes
 
     def reset(self) -> int:
         with torch.inference_mode():  # the block may have been made in that mode, and then can change in no other
-            self.block.copy_(self.before)
+            self.block.copy_(torch.from_numpy(self.before))
         self.wait()
         return int(self.block.data_ptr())
 
@@ -133,10 +143,9 @@ class Clone:
             torch.cuda.synchronize()
 
     def images(self, start: int, end: int) -> Images:
-        def on_host(image: torch.Tensor) -> Bytes:
-            return image[start:end].cpu().numpy()
-
-        return Images(on_host(self.before), on_host(self.triton), on_host(self.triton_again), on_host(self.block))
+        part = slice(start, end)
+        return Images(self.before[part], self.triton[part], self.triton_again[part], self.snapshot(start, end))
 
     def differences(self, start: int, end: int) -> Images | None:
-        return None if torch.equal(self.block[start:end], self.triton[start:end]) else self.images(start, end)
+        images = self.images(start, end)
+        return None if np.array_equal(images.triton, images.b2cu) else images

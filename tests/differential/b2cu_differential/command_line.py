@@ -103,7 +103,7 @@ def print_table(results: list[Result]) -> None:
     others = sorted((r for r in results if r["status"] != AGREES), key=lambda r: (outcome(r), r["script"]))
     width = max((len(result["script"]) for result in others), default=0)
     for result in others:
-        print(f"{outcome(result):25}  {result['script']:{width}}  {result['message'].partition(chr(10))[0][:200]}")
+        print(f"{outcome(result):25}  {result['script']:{width}}  {result['message'].partition(chr(10))[0][:260]}")
     print()
     for name, count in Counter(map(outcome, results)).most_common():
         print(f"{count:5}  {name}")

@@ -129,7 +129,8 @@ class Worker:
     def verdict(self) -> tuple[str, str, str]:
         for status in (FAILS, NOT_REPEATABLE):
             if check := next((check for check in self.checks if check.status == status), None):
-                return status, check.stage, f"{check.launch.instance.kernel}: {check.message}"
+                notes = "".join(f" ({note})" for note in check.notes)
+                return status, check.stage, f"{check.launch.instance.kernel}: {check.message}{notes}"
         if not self.checks:
             return NO_LAUNCH, "", ""
         left = [check for check in self.checks if check.status == NOT_COMPARED]
