@@ -37,7 +37,8 @@ flex_target(b2cu_lexer grammar/lexer.l "${generated}/grammar/lexer.c")
 add_flex_bison_dependency(b2cu_lexer b2cu_parser)
 
 # The device helpers and the standard library, as a table in the translator.
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/runtime" runtime/device/* runtime/std/*)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/runtime"
+    runtime/device/* runtime/page/* runtime/std/*)
 list(FILTER embedded EXCLUDE REGEX "(^|/)[.#]|~$")
 # The list is a dependency too, so that removing a file renews the table.
 file(CONFIGURE OUTPUT "${generated}/embedded.txt" CONTENT "${embedded}" @ONLY)

@@ -23,8 +23,10 @@ function(add_compile_command source folder)
     target_link_libraries(${target} PRIVATE b2cu::cpu)
 endfunction()
 
-foreach(folder IN ITEMS syntax runtime golden cli package kernels)
-    add_subdirectory(${folder})
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS folders)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory("${folder}")
 endforeach()
 
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/language_list.c")

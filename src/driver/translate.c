@@ -43,13 +43,17 @@ static void run_stages(Arena *arena, Diagnostics *diagnostics, const Request *re
         return;
     }
     const InstanceList instances = front_translate(arena, diagnostics, &request->front, &translation->files_read);
-    Compiler compiler = {arena, diagnostics, request->plain, false, load_helpers(arena)};
+    Compiler compiler = {arena, diagnostics, request->plain || request->watch, false, load_helpers(arena)};
     for (int i = 0; i < request->architectures.count; i++)
-        compiler.has_hopper |= !request->plain && string_equal(request->architectures.items[i], "sm_90a");
-    Program program = {.arena = arena, .source = request->front.source};
+        compiler.has_hopper |= !compiler.is_plain && string_equal(request->architectures.items[i], "sm_90a");
+    Program *program = NEW(arena, Program);
+    *program =
+        (Program){.arena = arena, .source = request->front.source, .has_line_directives = request->line_directives};
     for (int i = 0; i < instances.count; i++) {
         const Instance *instance = instances.items[i];
         for (int j = 0; j < instance->specialisations.count; j++) {
+            if (request->watch)
+                pass_watch(instance->specialisations.items[j].kernel, &translation->watched);
             const Kernel *kernel =
                 run_passes(&compiler, instance->specialisations.items[j].kernel, request->dump_after);
             if (request->dump_after)
@@ -57,11 +61,12 @@ static void run_stages(Arena *arena, Diagnostics *diagnostics, const Request *re
         }
         if (!request->dump_after) {
             const Launcher launcher = compile_instance(&compiler, instance);
-            PUSH(arena, program.launchers, launcher);
+            PUSH(arena, program->launchers, launcher);
         }
     }
-    translation->output = request->dump_after ? text_string(&listing) : emit_source_file(&program);
-    translation->header = request->dump_after ? "" : emit_header(&program);
+    translation->program = request->dump_after ? NULL : program;
+    translation->output = request->dump_after ? text_string(&listing) : emit_source_file(program);
+    translation->header = request->dump_after ? "" : emit_header(program);
 }
 
 Translation translate(Arena *arena, const Request *request)

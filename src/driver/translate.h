@@ -2,13 +2,17 @@
 #ifndef B2CU_DRIVER_TRANSLATE_H
 #define B2CU_DRIVER_TRANSLATE_H
 
+#include "emit/program.h"
 #include "front/front.h"
 
 typedef struct Request {
     FrontRequest front;
     StringList architectures; /* "sm_90a" and the like; empty for portable code */
     const char *dump_after;   /* a name from pass_name, or NULL */
-    bool plain, list;
+    bool plain, list, line_directives;
+    /* Before each access, the kernel calls b2cu_watch(site, index, address, is_active) for every element. Whoever
+     * compiles the file defines that. It implies `plain`. */
+    bool watch;
 } Request;
 
 typedef struct Translation {
@@ -16,7 +20,9 @@ typedef struct Translation {
     const char *output; /* the CUDA, or what --list or --dump-after asked for */
     const char *header;
     const char *diagnostics;
-    StringList files_read; /* by imports */
+    StringList files_read;  /* by imports */
+    const Program *program; /* NULL unless CUDA was made */
+    OpList watched;         /* the accesses, by site */
 } Translation;
 
 Translation translate(Arena *arena, const Request *request);

@@ -15,6 +15,8 @@ const char *launcher_signature(Arena *arena, const Launcher *launcher, bool has_
 const char *assumptions_text(Arena *arena, const Launcher *launcher, const DeviceFunction *function);
 /* The constants and the inferred types, as one sentence each. */
 StringList instance_facts(Arena *arena, const Instance *instance);
+/* Each parameter after a comma. */
+const char *parameter_list(Arena *arena, const Launcher *launcher, bool with_types);
 int family_shared_bytes(const Family *family);
 
 #endif

@@ -33,6 +33,7 @@ typedef struct Program {
     Arena *arena;
     const Source *source;
     VECTOR(Launcher) launchers;
+    bool has_line_directives;
 } Program;
 
 const char *emit_source_file(const Program *program);

@@ -130,6 +130,7 @@ void write_body(Writer *writer, const Body *body)
             if (!after_quotation)
                 write_gap(writer);
             write_quotation(writer, statement->source);
+            writer->origin = statement->source;
             break;
         case STATEMENT_COMMENT:
             write_remark(writer, "%s", statement->comment);

@@ -46,6 +46,14 @@ static const char *formatted(Arena *arena, const char *format, va_list arguments
     return text_string(&text);
 }
 
+static void write_line_directive(Writer *writer)
+{
+    Arena *arena = writer->text.arena;
+    if (writer->has_line_directives && writer->origin.source)
+        text_format(&writer->text, "#line %d %s\n", span_line(writer->origin),
+                    expression_text(arena, make_string(arena, writer->origin.source->path)));
+}
+
 void write_line(Writer *writer, const char *format, ...)
 {
     va_list arguments;
@@ -56,6 +64,8 @@ void write_line(Writer *writer, const char *format, ...)
     for (int indent = first_indent;; indent = first_indent + CONTINUATION) {
         const int room = maximum(LINE_WIDTH - indent, LINE_WIDTH / 2), length = (int)strlen(line);
         const int end = length > room && line[0] != '#' ? find_break(line, room) : 0;
+        if (line[0] != '#')
+            write_line_directive(writer);
         text_format(&writer->text, "%*s%.*s\n", indent, "", end ? end : length, line);
         if (!end)
             return;
@@ -116,4 +126,10 @@ void write_gap(Writer *writer)
     const Text *text = &writer->text;
     if (text->length >= 2 && text->data[text->length - 2] != '\n' && text->data[text->length - 2] != '{')
         text_append_char(&writer->text, '\n');
+}
+
+void close_block(Writer *writer)
+{
+    writer->depth--;
+    write_line(writer, "}");
 }

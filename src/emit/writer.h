@@ -10,6 +10,8 @@ typedef struct Writer {
     int depth;
     const Source *source;      /* the main file, whose name quotations leave out */
     const Expression *barrier; /* NULL: __syncthreads */
+    bool has_line_directives;
+    Span origin; /* the statement that the lines come from; it has no source outside kernels */
 } Writer;
 
 /* A line of code, broken where it is too long. */
@@ -18,6 +20,8 @@ void write_line(Writer *writer, const char *format, ...) PRINTF_LIKE(2);
 void write_remark(Writer *writer, const char *format, ...) PRINTF_LIKE(2);
 /* Does nothing after a blank line or an opening brace. */
 void write_gap(Writer *writer);
+/* Steps out, and writes the closing brace. */
+void close_block(Writer *writer);
 /* `text`, made harmless inside either kind of comment. */
 const char *comment_text(Arena *arena, const char *text);
 

@@ -91,6 +91,7 @@ typedef union Attributes {
     int64_t integer;      /* CONSTANT: sign- or zero-extended as its type asks */
     double real;          /* CONSTANT: already rounded to its type */
     int axis;             /* PROGRAM_ID, NUM_PROGRAMS, GATHER */
+    int site;             /* WATCH */
     const char *function; /* CALL */
     const char *message;  /* ASSERT */
     const char **texts;   /* PRINT: what stands before each operand, and after the last; a line end is added */

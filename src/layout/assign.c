@@ -204,6 +204,7 @@ static const Layout *own_layout(const Assigner *assigner, const Op *op)
     case OP_SCAN:
     case OP_HISTOGRAM:
     case OP_ASSERT:
+    case OP_WATCH:
         return operands_layout(layouts, op, operand(op, 0));
     default:
         return NULL;

@@ -5,7 +5,7 @@
 
 enum { MIN_ASYNC_BYTES = 4 };
 
-Effect access_effect(const Lowering *lowering, const Op *op, const Layout *layout)
+static Effect access_effect(const Lowering *lowering, const Op *op, const Layout *layout)
 {
     const Value *pointer = operand(op, ACCESS_POINTER);
     const ValueSurvey *known = surveyed(lowering->survey, pointer);
@@ -18,6 +18,14 @@ Effect access_effect(const Lowering *lowering, const Op *op, const Layout *layou
         effect.layout = arena_copy(lowering->arena, layout, sizeof *layout);
     }
     return effect;
+}
+
+Effect begin_access(Lowering *lowering, const Op *op, const Layout *layout, int vector_bits)
+{
+    const int bytes = scalar_info[operand(op, ACCESS_POINTER)->type.scalar].bytes << vector_bits;
+    const Tile *tile = op->kind == OP_FETCH ? lowered(lowering, result(op))->resident : NULL;
+    note_access(lowering, (Access){op, tile, *layout, bytes, op_has(op, WRITES_MEMORY)});
+    return access_effect(lowering, op, layout);
 }
 
 Expression *access_place(Lowering *lowering, const Op *op, const Point *point)
@@ -100,7 +108,7 @@ Storage *load_into(Lowering *lowering, const Op *op, const Layout *wanted)
     const BitList vector = vector_bits(lowering->layouts, operand(op, ACCESS_POINTER), &layout);
     layout.registers = list_with_prefix(&layout.registers, &vector);
     Point point = thread_point(lowering, &layout);
-    write_effect(lowering, access_effect(lowering, op, &layout));
+    write_effect(lowering, begin_access(lowering, op, &layout, vector.count));
     if (!layout.registers.count && op->as.cache == CACHE_DEFAULT)
         return declare_storage(lowering, result(op), &layout, masked_load(lowering, op, &point));
 
@@ -128,7 +136,7 @@ static void load_volatile_scalar(Lowering *lowering, const Op *op)
 {
     Body *outer = lowering->body;
     Tile *tile = lowered(lowering, result(op))->resident = tile_create(lowering, result(op), "shared", &(BitList){0});
-    write_effect(lowering, access_effect(lowering, op, lowering->layouts->of_ops[op->id]));
+    write_effect(lowering, begin_access(lowering, op, lowering->layouts->of_ops[op->id], 0));
     tile_effect(lowering, tile, true);
     open_if(lowering, first_thread_test(lowering, bit_range(0, lowering->layouts->num_thread_bits)));
     Body *guarded = lowering->body;
@@ -166,7 +174,7 @@ void lower_store(Lowering *lowering, const Op *op)
     const Value *pointer = operand(op, ACCESS_POINTER);
     const BitList vector = vector_bits(lowering->layouts, pointer, layout);
     Point point = thread_point(lowering, layout);
-    write_effect(lowering, access_effect(lowering, op, layout));
+    write_effect(lowering, begin_access(lowering, op, layout, vector.count));
     open_if(lowering, first_thread_test(lowering, layout_copies(layout, all_bits(pointer))));
     Variable *counter = open_vectors(lowering, &point, &layout->registers, &vector);
     if (!counter) {
@@ -226,7 +234,7 @@ bool lower_fetch(Lowering *lowering, const Op *op)
     const BitList vector = vector_bits(lowering->layouts, operand(op, ACCESS_POINTER), layout);
     const int bytes = tile->element_bytes << vector.count;
     Point point = thread_point(lowering, layout);
-    write_effect(lowering, access_effect(lowering, op, layout));
+    write_effect(lowering, begin_access(lowering, op, layout, vector.count));
     tile_effect(lowering, tile, true);
     Expression *origin = tile_origin(lowering, tile, &point);
     open_if(lowering, first_thread_test(lowering, layout_copies(layout, all_bits(result(op)))));

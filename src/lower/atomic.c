@@ -29,7 +29,7 @@ void lower_atomic(Lowering *lowering, const Op *op)
     Value *old = result(op);
     const bool is_used = surveyed(lowering->survey, old)->users.count > 0;
     const uint32_t copies = layout_copies(layout, all_bits(old));
-    Effect effect = access_effect(lowering, op, layout);
+    Effect effect = begin_access(lowering, op, layout, 0);
     const bool is_ordered = is_used || op->as.atomic.acquires || op->as.atomic.releases;
     effect.commutes = is_ordered || op->as.atomic.kind >= ATOMIC_EXCHANGE ? 0 : 1 + (int)op->as.atomic.kind;
     effect.acquires = op->as.atomic.acquires;

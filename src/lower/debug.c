@@ -1,4 +1,4 @@
-/* debug.c: print and assert. */
+/* debug.c: print, assert and watch. */
 #include "lower/lowering.h"
 
 static Expression *shape_array(Lowering *lowering, Shape shape)
@@ -47,4 +47,19 @@ void lower_assert(Lowering *lowering, const Op *op)
     iterate(lowering, &point, &layout->registers, ELEMENT_COUNTER);
     open_if(lowering, make_and(arena, is_first, make_unary(arena, "!", element(lowering, operand(op, 0), &point))));
     write_call(lowering, MAKE_CALL(arena, "assert_failed", make_string(arena, op->as.message)));
+}
+
+void lower_watch(Lowering *lowering, const Op *op)
+{
+    const Layout *layout = lowering->layouts->of_ops[op->id];
+    Value *pointer = operand(op, ACCESS_POINTER);
+    Point point = thread_point(lowering, layout);
+    open_if(lowering, first_thread_test(lowering, layout_copies(layout, all_bits(pointer))));
+    iterate(lowering, &point, &layout->registers, ELEMENT_COUNTER);
+    BitList bits = {0};
+    list_add_set(&bits, all_bits(pointer));
+    Expression *index = bits_number(lowering, &point, &bits), *mask = access_mask(lowering, op, &point);
+    write_call(lowering, MAKE_CALL(lowering->arena, "b2cu_watch", number(lowering, op->as.site),
+                                   index ? index : number(lowering, 0), element(lowering, pointer, &point),
+                                   mask ? mask : make_literal(lowering->arena, "true")));
 }

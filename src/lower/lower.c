@@ -36,7 +36,7 @@ static void lower_op(Lowering *lowering, const Op *op)
         [OP_LOAD] = lower_load,         [OP_STORE] = lower_store,         [OP_ATOMIC] = lower_atomic,
         [OP_REDUCE] = lower_reduce,     [OP_SCAN] = lower_scan,           [OP_DOT] = lower_dot,
         [OP_GATHER] = lower_gather,     [OP_HISTOGRAM] = lower_histogram, [OP_PRINT] = lower_print,
-        [OP_ASSEMBLY] = lower_assembly, [OP_ASSERT] = lower_assert,
+        [OP_ASSEMBLY] = lower_assembly, [OP_ASSERT] = lower_assert,       [OP_WATCH] = lower_watch,
     };
     if (lowerers[op->kind])
         lowerers[op->kind](lowering, op);
@@ -107,7 +107,7 @@ ThreadKernel *lower_kernel(Diagnostics *diagnostics, const LoweringPlan *plan)
     const Kernel *kernel = layouts->survey->kernel;
     Arena *arena = kernel->arena;
     ThreadKernel *out = NEW(arena, ThreadKernel);
-    *out = (ThreadKernel){.arena = arena, .num_threads = 1 << layouts->num_thread_bits};
+    *out = (ThreadKernel){.arena = arena, .layouts = layouts, .num_threads = 1 << layouts->num_thread_bits};
     if (plan->is_template)
         out->aligned = variable_create(arena, "bool", "ALIGNED|IS_TUNED", 0);
     Lowering lowering = {.arena = arena,

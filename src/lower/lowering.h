@@ -32,15 +32,6 @@ typedef struct Storage {
     struct Storage *next;
 } Storage;
 
-/* A value in shared memory. Index bit b sets bit position[b] of the offset, and flips bit swizzle[b]; -1 is neither. */
-typedef struct Tile {
-    Buffer *buffer; /* NULL in a Ring */
-    Variable *pointer;
-    int element_bytes;
-    int row_bytes; /* of a dot operand on Hopper: the width of its swizzled rows */
-    int8_t position[MAX_INDEX_BITS], swizzle[MAX_INDEX_BITS];
-} Tile;
-
 typedef struct Lowered {
     Body *site;        /* where the source defines it */
     Expression *bound; /* stands for every element */
@@ -102,6 +93,7 @@ void write_call(Lowering *lowering, Expression *call);
 void write_action(Lowering *lowering, const char *function);
 void write_comment(Lowering *lowering, const char *comment);
 void write_effect(Lowering *lowering, Effect effect);
+void note_access(Lowering *lowering, Access access);
 /* Does nothing, and returns NULL, for a NULL condition. */
 Statement *open_if(Lowering *lowering, Expression *condition);
 /* NULL if there are no bits to count. */
@@ -135,7 +127,7 @@ Expression *first_thread_test(Lowering *lowering, uint32_t thread_bits);
 /* element.c */
 /* Settles how an op's result will be written, and computes it now if that is where it belongs. */
 void plan_value(Lowering *lowering, Value *value);
-Expression *element(Lowering *lowering, Value *value, const Point *point);
+Expression *element(Lowering *lowering, Value *value, const Point *wanted);
 Expression *scalar_value(Lowering *lowering, Value *value);
 /* A variable that holds all of the value, in the layout's order of registers. */
 Variable *whole_array(Lowering *lowering, Value *value, const Layout *layout);
@@ -195,11 +187,12 @@ typedef struct VectorTest {
 VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point, Variable *counter, bool can_cut);
 
 /* access.c */
-Effect access_effect(const Lowering *lowering, const Op *op, const Layout *layout);
+/* Notes the access, and returns its effect for the caller to write. */
+Effect begin_access(Lowering *lowering, const Op *op, const Layout *layout, int vector_bits);
 Expression *access_place(Lowering *lowering, const Op *op, const Point *point);
 /* NULL if there is none. */
 Expression *access_mask(Lowering *lowering, const Op *op, const Point *point);
-Storage *load_into(Lowering *lowering, const Op *op, const Layout *layout);
+Storage *load_into(Lowering *lowering, const Op *op, const Layout *wanted);
 void lower_load(Lowering *lowering, const Op *op);
 void lower_store(Lowering *lowering, const Op *op);
 /* Returns whether some elements may be written by ordinary stores. */
@@ -241,6 +234,7 @@ void lower_histogram(Lowering *lowering, const Op *op);
 void lower_assembly(Lowering *lowering, const Op *op);
 void lower_print(Lowering *lowering, const Op *op);
 void lower_assert(Lowering *lowering, const Op *op);
+void lower_watch(Lowering *lowering, const Op *op);
 /* FOR, WHILE, IF and PIPELINE. */
 void lower_control(Lowering *lowering, const Op *op);
 

@@ -127,6 +127,7 @@ Storage *declare_storage(Lowering *lowering, Value *value, const Layout *layout,
         link = &(*link)->next;
     *link = storage;
     note_layout(lowering, value, storage);
+    PUSH(lowering->arena, lowering->out->held, ((HeldValue){value, *layout, storage->variable}));
     return storage;
 }
 

@@ -53,6 +53,8 @@ void tile_allocate(Lowering *lowering, Tile *tile, Value *value, const char *suf
 {
     tile->buffer = buffer_create(lowering, stages * (tile->element_bytes << count_ones(tile_bits(tile))));
     tile->buffer->is_ring = stages > 1;
+    tile->buffer->value = value;
+    tile->buffer->tile = tile;
     if (tile->row_bytes)
         tile->buffer->alignment = TILE_ALIGNMENT;
     point_tile(lowering, tile, value, suffix, buffer_address(lowering, tile->buffer));
@@ -139,6 +141,7 @@ void write_tile(Lowering *lowering, const Tile *tile, Value *value, Point point,
     Body writing = {0};
     lowering->body = &writing;
     tile_effect(lowering, tile, true);
+    note_access(lowering, (Access){NULL, tile, *layout, tile->element_bytes << vector.count, true});
     Expression *origin = tile_origin(lowering, tile, &point);
     open_if(lowering, first_thread_test(lowering, layout_copies(layout, tile_bits(tile))));
     iterate(lowering, &point, &rest, vector.count ? VECTOR_COUNTER : ELEMENT_COUNTER);
@@ -164,6 +167,7 @@ void read_tile(Lowering *lowering, const Tile *tile, Expression *origin, Point p
     while (memcmp(vector.bits, storage->layout.registers.bits, (size_t)vector.count) != 0)
         vector.count--;
     const BitList rest = list_filter(registers, ~list_set(&vector));
+    note_access(lowering, (Access){NULL, tile, storage->layout, tile->element_bytes << vector.count, false});
     iterate(lowering, &point, &rest, vector.count ? VECTOR_COUNTER : ELEMENT_COUNTER);
     Expression *to = storage_place(lowering, storage, &point), *from = tile_place(lowering, tile, origin, &point);
     if (vector.count) {

@@ -84,3 +84,8 @@ Expression *copy_call(Lowering *lowering, int bytes, Expression *to, Expression 
 {
     return MAKE_CALL(lowering->arena, string_format(lowering->arena, "copy%d", bytes), to, from);
 }
+
+void note_access(Lowering *lowering, Access access)
+{
+    PUSH(lowering->arena, lowering->out->accesses, access);
+}

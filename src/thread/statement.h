@@ -13,7 +13,18 @@ typedef struct Buffer {
     Expression *offset; /* an integer, in the pointer's declaration */
     bool is_ring;       /* its loop orders its stages itself */
     int first, last;    /* its live range, in statement positions */
+    const Value *value; /* that it holds; NULL for a ring and its barriers */
+    const struct Tile *tile;
 } Buffer;
+
+/* A value in shared memory. Index bit b sets bit position[b] of the offset, and flips bit swizzle[b]; -1 is neither. */
+typedef struct Tile {
+    Buffer *buffer; /* NULL in a Ring */
+    Variable *pointer;
+    int element_bytes;
+    int row_bytes; /* of a dot operand on Hopper: the width of its swizzled rows */
+    int8_t position[MAX_INDEX_BITS], swizzle[MAX_INDEX_BITS];
+} Tile;
 
 /* What the statements after an EFFECT do to memory that other threads may touch. */
 typedef struct Effect {
@@ -79,6 +90,21 @@ typedef struct TensorMap {
     int element_bytes, box_rows, box_columns;
 } TensorMap;
 
+/* These two are kept for explaining the code. A layout here may cover only the bits on which the value depends. */
+typedef struct HeldValue {
+    const Value *value;
+    Layout layout;
+    Variable *variable;
+} HeldValue;
+
+typedef struct Access {
+    const Op *op;     /* a load, store, atomic or fetch; or NULL */
+    const Tile *tile; /* in shared memory; or NULL */
+    Layout layout;
+    int bytes; /* that one instruction of a thread moves, at best */
+    bool writes;
+} Access;
+
 typedef struct ThreadKernel {
     Arena *arena;
     VECTOR(Variable *) parameters;
@@ -87,6 +113,9 @@ typedef struct ThreadKernel {
     Body body;
     VECTOR(Buffer *) buffers;
     VECTOR(LayoutNote) notes;
+    const struct Layouts *layouts;
+    VECTOR(HeldValue) held;
+    VECTOR(Access) accesses;
     int num_threads, shared_bytes;
     bool has_assembly;
     /* The Hopper form's parameters go on with the grid of programs, then the maps. */

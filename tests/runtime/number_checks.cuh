@@ -113,7 +113,7 @@ static __global__ void intrinsics(Test *test)
 
 // The double and the float function against one value.
 #define EXPECT_BOTH(name, wanted, ...)                                                                                 \
-    EXPECT(near(name(__VA_ARGS__), wanted, 1e-14) && near(name##f(__VA_ARGS__), wanted, 2e-6))
+    EXPECT(near(name((double)__VA_ARGS__), wanted, 1e-14) && near(name##f(__VA_ARGS__), wanted, 2e-6))
 
 static __global__ void special_functions(Test *test)
 {

@@ -1,0 +1,82 @@
+#include "emit/dispatch.h"
+
+#include "emit/host_code.h"
+#include "emit/launcher.h"
+
+enum { DEFAULT_SHARED_BYTES = 48 * 1024 };
+
+/* Returns the expression that names the chosen function. */
+static const char *write_choice(Writer *writer, const Launcher *launcher, const Family *family)
+{
+    Arena *arena = writer->text.arena;
+    const DeviceFunction *general = &family->functions[0];
+    const char *choice = general->name;
+    if (general->code->aligned) {
+        write_line(writer, "const bool aligned = %s;",
+                   expression_text(arena, guard(arena, launcher, general->assumptions, launcher->promised)));
+        choice = string_format(arena, "aligned ? %s<true> : %s<false>", general->name, general->name);
+    }
+    if (family->count == 1 && family_shared_bytes(family) <= DEFAULT_SHARED_BYTES)
+        return choice;
+    write_line(writer, "auto kernel = %s;", choice);
+    for (int i = 1; i < family->count; i++) {
+        write_line(
+            writer, "if (%s)",
+            expression_text(arena, guard(arena, launcher, family->functions[i].assumptions, launcher->promised)));
+        write_line(writer, "    kernel = %s;", family->functions[i].name);
+    }
+    return "kernel";
+}
+
+/* Falls through to the portable kernels if the device has no sm_90a image, or TMA cannot describe an array. */
+static void write_hopper_launch(Writer *writer, const Launcher *launcher, const DeviceFunction *function)
+{
+    Arena *arena = writer->text.arena;
+    const ThreadKernel *code = function->hopper;
+    Expression *condition = guard(arena, launcher, function->assumptions, launcher->promised);
+    write_line(writer, "if (%s) {",
+               expression_text(arena, make_and(arena, condition, make_literal(arena, "programs > 0"))));
+    writer->depth++;
+    write_line(writer, "const unsigned blocks = resident_blocks(%s, %d, %d);", function->hopper_name, code->num_threads,
+               code->shared_bytes);
+    if (code->maps.count)
+        write_line(writer, "CUtensorMap maps[%d];", code->maps.count);
+    Text tests = {.arena = arena}, maps = {.arena = arena};
+    for (int i = 0; i < code->maps.count; i++) {
+        const TensorMap *map = &code->maps.items[i];
+        text_format(&tests, " && describe_rows(&maps[%d], %s, %d, %s, %d, %d)", i,
+                    launcher->parameters[map->base]->name, map->element_bytes,
+                    expression_text(arena, host_code(arena, launcher, map->row_stride)), map->box_rows,
+                    map->box_columns);
+        text_format(&maps, ", maps[%d]", i);
+    }
+    write_line(writer, "if (blocks > 0%s) {", text_string(&tests));
+    writer->depth++;
+    write_line(writer, "cudaLaunchConfig_t config = {dim3(%s), dim3(%d), %d, stream, NULL, 0};",
+               code->is_persistent ? "programs < blocks ? programs : blocks" : "programs", code->num_threads,
+               code->shared_bytes);
+    write_line(writer, "return cudaLaunchKernelEx(&config, %s%s, grid%s);", function->hopper_name,
+               parameter_list(arena, launcher, false), text_string(&maps));
+    close_block(writer);
+    close_block(writer);
+}
+
+void write_family(Writer *writer, const Launcher *launcher, const Family *family)
+{
+    for (int i = 0, written = 0; i < family->count; i++) {
+        if (family->functions[i].hopper && !written++)
+            write_line(writer, "const unsigned programs = count_programs(grid);");
+        if (family->functions[i].hopper)
+            write_hopper_launch(writer, launcher, &family->functions[i]);
+    }
+    const char *choice = write_choice(writer, launcher, family);
+    const int shared_bytes = family_shared_bytes(family);
+    if (shared_bytes > DEFAULT_SHARED_BYTES) {
+        write_line(writer, "if (const cudaError_t error = allow_shared_memory(kernel, %d))", shared_bytes);
+        write_line(writer, "    return error;");
+    }
+    write_line(writer, "cudaLaunchConfig_t config = {grid, dim3(%d), %d, stream, NULL, 0};",
+               family->functions[0].code->num_threads, shared_bytes);
+    write_line(writer, "return cudaLaunchKernelEx(&config, %s%s);", choice,
+               parameter_list(writer->text.arena, launcher, false));
+}

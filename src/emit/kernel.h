@@ -1,0 +1,11 @@
+/* kernel.h: prints the __global__ functions of an instance. */
+#ifndef B2CU_EMIT_KERNEL_H
+#define B2CU_EMIT_KERNEL_H
+
+#include "emit/program.h"
+#include "emit/writer.h"
+
+/* Returns whether any holds the source's own inline assembly. */
+bool write_kernels(Writer *writer, const Launcher *launcher);
+
+#endif
