@@ -6,10 +6,10 @@
 #define B2CU_EXPLAIN_EXPLAIN_H
 
 #include "driver/translate.h"
-#include "explain/recording.h"
+#include "run/trace.h"
 
-/* One self-contained HTML file. `recording` is a launch of the program's first instance, or NULL. */
-const char *explain_page(Arena *arena, const Translation *translation, const Recording *recording);
+/* One self-contained HTML file. `trace` is a launch of the program's only instance, or NULL. */
+const char *explain_page(Arena *arena, const Translation *translation, const Trace *trace);
 /* Lines of the form `file:line:column: remark: ...`. */
 const char *explain_remarks(Arena *arena, const Translation *translation);
 
