@@ -2,6 +2,7 @@
 #include "front/front.h"
 
 #include "front/evaluate.h"
+#include "front/format.h"
 #include "front/instantiate.h"
 #include "front/kernels.h"
 #include "front/module.h"
@@ -16,7 +17,7 @@ typedef struct Job {
     OptionLine command;
     InstanceList instances;
     Map names; /* of the instances */
-    Text *listing;
+    DeclaredKernelList declared;
 } Job;
 
 /* Forgets every module-level value. Each define that is no parameter of `kernel` then replaces the name that it has. */
@@ -157,20 +158,34 @@ static void translate_file(Front *front, void *data)
     check_settings_used(front, &job->command);
 }
 
-static void list_file(Front *front, void *data)
+static DeclaredParameter declare_parameter(Front *front, const Formal *formal)
+{
+    Scope *scope = front->frame->scope;
+    DeclaredParameter parameter = {.name = formal->name,
+                                   .is_constexpr = is_constexpr_annotation(front, scope, formal->annotation)};
+    const Object *annotation = formal->annotation ? evaluate_in(front, scope, formal->annotation) : NULL;
+    if (annotation && annotation->kind == OBJECT_TYPE) {
+        parameter.is_annotated = true;
+        parameter.type = element_type(annotation->type);
+    } else if (annotation && annotation->kind == OBJECT_STRING) {
+        parameter.is_annotated = parse_type(annotation->text, &parameter.type);
+    }
+    return parameter;
+}
+
+static void declare_file(Front *front, void *data)
 {
     Job *job = data;
     const KernelSiteList sites = open_file(front, job);
     for (int i = 0; i < sites.count; i++) {
-        const KernelSite *site = &sites.items[i];
-        const Statement *definition = definition_of(front, job, site);
-        text_format(job->listing, "%s(", site->name);
-        for (int j = 0; j < definition->formals.count; j++) {
-            const Formal *formal = &definition->formals.items[j];
-            const bool is_constexpr = is_constexpr_annotation(front, front->frame->scope, formal->annotation);
-            text_format(job->listing, "%s%s%s", j ? ", " : "", formal->name, is_constexpr ? ": constexpr" : "");
-        }
-        text_format(job->listing, ") -> %s\n", names_of(front, lines_of(front, definition), site));
+        const Statement *definition = definition_of(front, job, &sites.items[i]);
+        DeclaredKernel kernel = {.name = sites.items[i].name, .span = definition->name_span};
+        for (int j = 0; j < definition->formals.count; j++)
+            PUSH(front->arena, kernel.parameters, declare_parameter(front, &definition->formals.items[j]));
+        const OptionLineList lines = lines_of(front, definition);
+        for (int j = 0; j < lines.count; j++)
+            PUSH(front->arena, kernel.lines, lines.items[j].options);
+        PUSH(front->arena, job->declared, kernel);
     }
 }
 
@@ -195,10 +210,31 @@ InstanceList front_translate(Arena *arena, Diagnostics *diagnostics, const Front
     return job.instances;
 }
 
+DeclaredKernelList front_declare(Arena *arena, Diagnostics *diagnostics, const FrontRequest *request,
+                                 StringList *files_read)
+{
+    Front front = {.arena = arena, .diagnostics = diagnostics, .files_read = files_read};
+    Job job = {.request = request};
+    run_job(&front, declare_file, &job);
+    return job.declared;
+}
+
 void front_list(Arena *arena, Diagnostics *diagnostics, const FrontRequest *request, StringList *files_read,
                 Text *listing)
 {
-    Front front = {.arena = arena, .diagnostics = diagnostics, .files_read = files_read};
-    Job job = {.request = request, .listing = listing};
-    run_job(&front, list_file, &job);
+    const DeclaredKernelList kernels = front_declare(arena, diagnostics, request, files_read);
+    for (int i = 0; i < kernels.count; i++) {
+        const DeclaredKernel *kernel = &kernels.items[i];
+        text_format(listing, "%s(", kernel->name);
+        for (int j = 0; j < kernel->parameters.count; j++) {
+            const DeclaredParameter *parameter = &kernel->parameters.items[j];
+            text_format(listing, "%s%s%s", j ? ", " : "", parameter->name,
+                        parameter->is_constexpr ? ": constexpr" : "");
+        }
+        for (int j = 0; j < kernel->lines.count; j++) {
+            const char *name = kernel->lines.items[j].name;
+            text_format(listing, "%s%s", j ? ", " : ") -> ", name ? name : kernel->name);
+        }
+        text_append_char(listing, '\n');
+    }
 }

@@ -14,9 +14,29 @@ typedef struct FrontRequest {
     bool debug; /* keeps assert and device_assert */
 } FrontRequest;
 
-/* Both add each imported file that they read to `files_read`. On an error they report it and call diag_abort. */
+/* A parameter as the source declares it. */
+typedef struct DeclaredParameter {
+    const char *name;
+    bool is_constexpr;
+    bool is_annotated; /* with `type` */
+    Type type;
+} DeclaredParameter;
+
+/* What is known of a kernel before any type or constant is settled. */
+typedef struct DeclaredKernel {
+    const char *name;
+    Span span; /* of the name */
+    VECTOR(DeclaredParameter) parameters;
+    VECTOR(InstanceOptions) lines; /* of its `# b2cu:` comments; an empty one if it has none */
+} DeclaredKernel;
+
+typedef VECTOR(DeclaredKernel) DeclaredKernelList;
+
+/* All add each imported file that they read to `files_read`. On an error they report it and call diag_abort. */
 InstanceList front_translate(Arena *arena, Diagnostics *diagnostics, const FrontRequest *request,
                              StringList *files_read);
+DeclaredKernelList front_declare(Arena *arena, Diagnostics *diagnostics, const FrontRequest *request,
+                                 StringList *files_read);
 /* For --list: a line for each kernel, with its parameters and the names of its instances. */
 void front_list(Arena *arena, Diagnostics *diagnostics, const FrontRequest *request, StringList *files_read,
                 Text *listing);

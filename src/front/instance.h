@@ -36,6 +36,7 @@ typedef struct Instance {
     VECTOR(FixedParameter) fixed;
     VECTOR(Specialisation) specialisations;
     const HostExpression *grid[3]; /* NULL where not given; grid[0] is NULL without --grid */
+    int num_configs;               /* that triton.autotune lists */
 } Instance;
 
 typedef VECTOR(Instance *) InstanceList;

@@ -254,8 +254,10 @@ Instance *instantiate(Front *front, const Function *kernel, const char *name, co
                          .decorations = &decorations,
                          .config = i < configs.count ? configs.items[i] : NULL,
                          .instance = NEW(front->arena, Instance)};
-        *draft->instance = (Instance){
-            .name = settings->name ? settings->name : name, .kernel_name = name, .span = kernel->definition->name_span};
+        *draft->instance = (Instance){.name = settings->name ? settings->name : name,
+                                      .kernel_name = name,
+                                      .span = kernel->definition->name_span,
+                                      .num_configs = decorations.configs.count};
         const Failure *failure = attempt(front, build_draft, draft);
         front->inference = NULL;
         if (!failure) {
