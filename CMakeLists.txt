@@ -36,9 +36,9 @@ bison_target(b2cu_parser grammar/parser.y "${generated}/grammar/parser.c"
 flex_target(b2cu_lexer grammar/lexer.l "${generated}/grammar/lexer.c")
 add_flex_bison_dependency(b2cu_lexer b2cu_parser)
 
-# The device helpers and the standard library, as a table in the translator.
+# The text that b2cu copies into what it writes, and the standard library, as a table in the translator.
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/runtime"
-    runtime/device/* runtime/page/* runtime/std/*)
+    runtime/device/* runtime/page/* runtime/run/* runtime/std/*)
 list(FILTER embedded EXCLUDE REGEX "(^|/)[.#]|~$")
 # The list is a dependency too, so that removing a file renews the table.
 file(CONFIGURE OUTPUT "${generated}/embedded.txt" CONTENT "${embedded}" @ONLY)
@@ -47,7 +47,7 @@ add_custom_command(OUTPUT "${generated}/embedded.c"
     COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/runtime" "-DLIST=${generated}/embedded.txt"
         "-DOUTPUT=${generated}/embedded.c" -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
     DEPENDS cmake/Embed.cmake "${generated}/embedded.txt" ${embedded}
-    COMMENT "Embedding runtime/device and runtime/std"
+    COMMENT "Embedding the files of runtime/"
     VERBATIM)
 
 # The translator: a library from text to text, and the command over it.
@@ -58,7 +58,7 @@ add_library(b2cu_translator STATIC
     ${library_sources} ${BISON_b2cu_parser_OUTPUTS} ${FLEX_b2cu_lexer_OUTPUTS} "${generated}/embedded.c")
 target_include_directories(b2cu_translator PUBLIC src PRIVATE "${generated}")
 target_compile_definitions(b2cu_translator PUBLIC _XOPEN_SOURCE=700 "B2CU_VERSION=\"${PROJECT_VERSION}\"")
-target_link_libraries(b2cu_translator PUBLIC m)
+target_link_libraries(b2cu_translator PUBLIC m ${CMAKE_DL_LIBS})
 
 add_executable(b2cu ${command_sources})
 add_executable(b2cu::b2cu ALIAS b2cu)
@@ -77,7 +77,8 @@ target_compile_options(b2cu_cpu PRIVATE -O2 -fno-strict-aliasing -pthread)
 target_link_libraries(b2cu_cpu PUBLIC -pthread)
 # --cpu-flags hands this library to any compiler, so it must hold machine code and keep one name.
 set_target_properties(b2cu_cpu PROPERTIES
-    EXPORT_NAME cpu POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF DEBUG_POSTFIX "")
+    EXPORT_NAME cpu POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF DEBUG_POSTFIX ""
+    B2CU_PLATFORM "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" EXPORT_PROPERTIES B2CU_PLATFORM)
 
 # --cpu-flags looks for the runtime beside the executable, as in a build tree, and then where it is installed.
 set_target_properties(b2cu b2cu_cpu PROPERTIES
@@ -90,14 +91,17 @@ target_compile_definitions(b2cu PRIVATE
 include(cmake/AddBlockKernel.cmake)
 if(B2CU_INSTALL)
     include(cmake/Install.cmake)
+elseif(NOT PROJECT_IS_TOP_LEVEL)
+    # A project builds only what its kernels need: no CPU runtime for a GPU, and no translator for another machine.
+    set_target_properties(b2cu_translator b2cu b2cu_cpu PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 if(B2CU_BUILD_TESTS)
     enable_testing()
 endif()
-if(B2CU_BUILD_EXAMPLES AND EXISTS "${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt")
+if(B2CU_BUILD_EXAMPLES)
     add_subdirectory(examples)
 endif()
-if(B2CU_BUILD_TESTS AND EXISTS "${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt")
+if(B2CU_BUILD_TESTS)
     add_subdirectory(tests)
 endif()

@@ -4,59 +4,148 @@
 #
 # Translates <file> to <target>.cu and <target>.h in the current binary folder, and makes a static library of them.
 cmake_policy(VERSION 3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/Architectures.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Translator.cmake")
 
 set(B2CU_DEVICE CUDA CACHE STRING "Where the kernels of add_block_kernel() run by default: CUDA or CPU")
 set_property(CACHE B2CU_DEVICE PROPERTY STRINGS CUDA CPU)
 
 function(_b2cu_require_device target device)
-    if(NOT device MATCHES "^(CUDA|CPU)$")
+    if(device STREQUAL "CUDA")
+        if(NOT CMAKE_CUDA_COMPILER_LOADED)
+            message(FATAL_ERROR "add_block_kernel(${target}): call enable_language(CUDA) first. "
+                "Without the CUDA toolkit, configure with -DB2CU_DEVICE=CPU.")
+        endif()
+    elseif(device STREQUAL "CPU")
+        if(NOT CMAKE_CXX_COMPILER_LOADED)
+            message(FATAL_ERROR "add_block_kernel(${target}): call enable_language(CXX) first. "
+                "For the CPU, a kernel is compiled as C++.")
+        endif()
+        get_target_property(platform b2cu::cpu B2CU_PLATFORM)
+        if(CMAKE_CROSSCOMPILING AND NOT platform STREQUAL "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}")
+            message(FATAL_ERROR "add_block_kernel(${target}): this package's CPU runtime is for ${platform}. "
+                "To cross-compile the runtime too, use FetchContent or add_subdirectory in place of find_package.")
+        endif()
+    else()
         message(FATAL_ERROR "add_block_kernel(${target}): the device must be CUDA or CPU, not '${device}'.")
-    elseif(device MATCHES "CUDA" AND NOT CMAKE_CUDA_COMPILER_LOADED)
-        message(FATAL_ERROR "add_block_kernel(${target}): call enable_language(CUDA) first. "
-            "Without the CUDA toolkit, configure with -DB2CU_DEVICE=CPU.")
-    elseif(device MATCHES "CPU" AND NOT CMAKE_CXX_COMPILER_LOADED)
-        message(FATAL_ERROR "add_block_kernel(${target}): call enable_language(CXX) first. "
-            "For the CPU, a kernel is compiled as C++.")
     endif()
 endfunction()
 
-# Sets `result` to the --arch option that matches CMAKE_CUDA_ARCHITECTURES. Only sm_90a changes the code.
-function(_b2cu_architecture_option target result)
-    set(option "")
-    foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
-        if(architecture MATCHES "^90a")
-            set(option --arch sm_90a)
-        elseif(architecture MATCHES "^([0-9]+)" AND CMAKE_MATCH_1 LESS 75)
-            message(WARNING "add_block_kernel(${target}): CMAKE_CUDA_ARCHITECTURES holds ${architecture}, "
-                "but b2cu writes code for 75 and later. Set it to your GPU's number, or to 'native'.")
+# Checks each of the values that follow. One with a generator expression is known only when the translator gets it.
+function(_b2cu_require_form target keyword pattern description)
+    foreach(value IN LISTS ARGN)
+        if(NOT value MATCHES "^(${pattern})$" AND NOT value MATCHES "\\$<")
+            message(FATAL_ERROR "add_block_kernel(${target}): ${keyword} takes ${description}, not '${value}'.")
         endif()
     endforeach()
-    set(${result} "${option}" PARENT_SCOPE)
+endfunction()
+
+# A translator that is already built judges the options itself. It finds wrong usage, status 2, before it looks for
+# its input, which is not there.
+function(_b2cu_try_options target translator)
+    set(options ${ARGN})
+    if(options MATCHES "\\$<")
+        set(options "")
+    endif()
+    set(nowhere "${CMAKE_CURRENT_BINARY_DIR}/${target}.absent")
+    execute_process(COMMAND "${translator}" ${options} -o "${nowhere}/cu" --header "${nowhere}/h" "${nowhere}/blk"
+        RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE message)
+    if(NOT message MATCHES "^b2cu: error: ([^\n]*)")
+        message(FATAL_ERROR "add_block_kernel(${target}): cannot run ${translator} (${status}). "
+            "When cross-compiling, set B2CU_EXECUTABLE to a b2cu for the build machine.")
+    elseif(status EQUAL 2)
+        message(FATAL_ERROR "add_block_kernel(${target}): ${CMAKE_MATCH_1}")
+    endif()
+endfunction()
+
+# The translator writes into a folder of its own, and a file is copied from there only if its text has changed. So an
+# edit to a kernel's body does not compile the header's users again.
+function(_b2cu_add_translation target source)
+    _b2cu_find_translator(translator dependencies path)
+    if(path)
+        _b2cu_try_options(${target} "${path}" ${ARGN})
+    endif()
+    set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.b2cu")
+    set(stem "${folder}/${target}")
+    set(architecture "$<TARGET_PROPERTY:${target},B2CU_ARCHITECTURE>")
+    # For Make, CMake adds each new depfile to its record of the old ones, and an import that has been removed would
+    # keep the output out of date for ever. Without that record it reads the depfiles afresh.
+    set(record "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/compiler_depend.internal")
+    add_custom_command(OUTPUT "${stem}.cu" BYPRODUCTS "${stem}.h"
+        COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+        COMMAND "${translator}" "$<$<BOOL:${architecture}>:--arch=${architecture}>" ${ARGN}
+            -o "${stem}.cu" --header "${stem}.h" --depfile "${stem}.d" "${source}"
+        COMMAND "${CMAKE_COMMAND}" -E rm -f "${record}"
+        DEPENDS "${source}" ${dependencies}
+        DEPFILE "${stem}.d"
+        COMMENT "Translating ${target}.cu"
+        VERBATIM COMMAND_EXPAND_LISTS)
+    foreach(extension IN ITEMS cu h)
+        set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}.${extension}")
+        add_custom_command(OUTPUT "${output}"
+            COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${stem}.${extension}" "${output}"
+            DEPENDS "${stem}.cu"
+            COMMENT ""
+            VERBATIM)
+    endforeach()
+endfunction()
+
+function(_b2cu_add_library target device)
+    set(stem "${CMAKE_CURRENT_BINARY_DIR}/${target}")
+    add_library(${target} STATIC "${stem}.cu" "${stem}.h")
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON PUBLIC_HEADER "${stem}.h")
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
+    if(device STREQUAL "CUDA")
+        target_compile_features(${target} PRIVATE cuda_std_17)
+        # The header includes cuda_runtime_api.h, which a caller's C compiler would not find by itself.
+        target_include_directories(${target} SYSTEM INTERFACE
+            "$<BUILD_INTERFACE:${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}>")
+        target_link_libraries(${target} INTERFACE "$<INSTALL_INTERFACE:$<TARGET_NAME_IF_EXISTS:CUDA::toolkit>>")
+        cmake_language(EVAL CODE "cmake_language(DEFER CALL _b2cu_settle_architectures [[${target}]])")
+    else()
+        set_source_files_properties("${stem}.cu" PROPERTIES LANGUAGE CXX)
+        target_compile_features(${target} PRIVATE cxx_std_17)
+        target_compile_options(${target} PRIVATE -Wno-unknown-pragmas -fno-strict-aliasing)
+        target_link_libraries(${target} PUBLIC b2cu::cpu)
+    endif()
+endfunction()
+
+function(_b2cu_require_source target source)
+    get_source_file_property(is_generated "${source}" GENERATED)
+    cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${source}" may_be_generated)
+    if(IS_DIRECTORY "${source}" OR NOT (EXISTS "${source}" OR is_generated OR may_be_generated))
+        message(FATAL_ERROR "add_block_kernel(${target}): there is no file ${source}")
+    endif()
 endfunction()
 
 function(add_block_kernel target source)
-    cmake_parse_arguments(PARSE_ARGV 2 given ""
-        "KERNEL;NAME;DTYPE;GRID;NUM_WARPS;NUM_STAGES;DEVICE" "DEFINES;TYPES;INCLUDE_DIRECTORIES;OPTIONS")
+    set(single_keywords KERNEL NAME DTYPE GRID NUM_WARPS NUM_STAGES)
+    set(list_keywords DEFINES TYPES INCLUDE_DIRECTORIES OPTIONS)
+    cmake_parse_arguments(PARSE_ARGV 2 given "" "${single_keywords};DEVICE" "${list_keywords}")
     if(DEFINED given_UNPARSED_ARGUMENTS)
         list(JOIN given_UNPARSED_ARGUMENTS " " words)
         message(FATAL_ERROR "add_block_kernel(${target}): unexpected arguments: ${words}")
     endif()
     # A list may be empty, as when it comes from a variable.
-    list(REMOVE_ITEM given_KEYWORDS_MISSING_VALUES DEFINES TYPES INCLUDE_DIRECTORIES OPTIONS)
+    list(REMOVE_ITEM given_KEYWORDS_MISSING_VALUES ${list_keywords})
     if(given_KEYWORDS_MISSING_VALUES)
         list(JOIN given_KEYWORDS_MISSING_VALUES ", " words)
         message(FATAL_ERROR "add_block_kernel(${target}): no value follows ${words}.")
     endif()
+    set(type "[A-Za-z][A-Za-z0-9_.]*")
+    _b2cu_require_form(${target} NAME "[A-Za-z_][A-Za-z0-9_]*" "a C identifier" ${given_NAME})
+    _b2cu_require_form(${target} DEFINES "[^-=][^=]*=.+" "items such as BLOCK=1024" ${given_DEFINES})
+    _b2cu_require_form(${target} TYPES "[^-=][^=]*=\\*?${type}(:16)?" "items such as x_ptr=*fp16" ${given_TYPES})
+    _b2cu_require_form(${target} DTYPE "${type}" "an element type such as fp16" ${given_DTYPE})
+    _b2cu_require_form(${target} NUM_WARPS "1|2|4|8|16|32" "1, 2, 4, 8, 16 or 32" ${given_NUM_WARPS})
+    _b2cu_require_form(${target} NUM_STAGES "[0-9]+" "a number" ${given_NUM_STAGES})
     if(NOT DEFINED given_DEVICE)
         set(given_DEVICE "${B2CU_DEVICE}")
     endif()
     _b2cu_require_device(${target} "${given_DEVICE}")
 
     set(options "")
-    if(given_DEVICE MATCHES "CUDA")
-        _b2cu_architecture_option(${target} options)
-    endif()
-    foreach(keyword IN ITEMS KERNEL NAME DTYPE GRID NUM_WARPS NUM_STAGES)
+    foreach(keyword IN LISTS single_keywords)
         if(DEFINED given_${keyword})
             string(TOLOWER "--${keyword}" option)
             string(REPLACE "_" "-" option "${option}")
@@ -72,27 +161,7 @@ function(add_block_kernel target source)
     endforeach()
 
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
-    set(stem "${CMAKE_CURRENT_BINARY_DIR}/${target}")
-    add_custom_command(OUTPUT "${stem}.cu" "${stem}.h"
-        COMMAND b2cu::b2cu ${options} ${given_OPTIONS}
-            -o "${stem}.cu" --header "${stem}.h" --depfile "${stem}.d" "${source}"
-        DEPENDS "${source}" b2cu::b2cu
-        DEPFILE "${stem}.d"
-        COMMENT "Translating ${target}.cu"
-        VERBATIM)
-
-    add_library(${target} STATIC "${stem}.cu" "${stem}.h")
-    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
-    if(given_DEVICE MATCHES "CUDA")
-        target_compile_features(${target} PRIVATE cuda_std_17)
-        # The header includes cuda_runtime_api.h, which a caller's C compiler would not find by itself.
-        target_include_directories(${target} SYSTEM INTERFACE
-            "$<BUILD_INTERFACE:${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}>")
-    else()
-        set_source_files_properties("${stem}.cu" PROPERTIES LANGUAGE CXX)
-        target_compile_features(${target} PRIVATE cxx_std_17)
-        target_compile_options(${target} PRIVATE -Wno-unknown-pragmas -fno-strict-aliasing)
-        target_link_libraries(${target} PUBLIC b2cu::cpu)
-    endif()
+    _b2cu_require_source(${target} "${source}")
+    _b2cu_add_translation(${target} "${source}" ${options} ${given_OPTIONS})
+    _b2cu_add_library(${target} ${given_DEVICE})
 endfunction()

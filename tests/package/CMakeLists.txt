@@ -1,10 +1,47 @@
+# Each test is a CMake script that uses b2cu as an outside project would; support.cmake has what they share.
 find_program(B2CU_NVCC nvcc HINTS /usr/local/cuda/bin)
-foreach(device IN ITEMS CPU CUDA)
-    add_test(NAME package/${device}
-        COMMAND "${CMAKE_COMMAND}" -DDEVICE=${device} "-DBUILD=${PROJECT_BINARY_DIR}" "-DGENERATOR=${CMAKE_GENERATOR}"
-            "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/${device}" "-DNVCC=${B2CU_NVCC}" -DCAN_INSTALL=${B2CU_INSTALL}
-            -P "${CMAKE_CURRENT_SOURCE_DIR}/check.cmake")
-    set_tests_properties(package/${device} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
-endforeach()
 
-add_compile_command(project/app.c CPU/build)
+# Further arguments go to the script. The tests of one `folder` must not run at the same time.
+function(add_package_test name script device folder)
+    if(NOT B2CU_INSTALL OR NOT b2cu_IS_TOP_LEVEL)
+        add_test(NAME package/${name} COMMAND "${CMAKE_COMMAND}" -E echo "Skipped: this build makes no packages.")
+    elseif(device STREQUAL "CUDA" AND NOT B2CU_NVCC)
+        add_test(NAME package/${name} COMMAND "${CMAKE_COMMAND}" -E echo "Skipped: there is no nvcc.")
+    else()
+        add_test(NAME package/${name}
+            COMMAND "${CMAKE_COMMAND}" -DDEVICE=${device} "-DBUILD=${PROJECT_BINARY_DIR}" -DCONFIG=$<CONFIG>
+                "-DNVCC=${B2CU_NVCC}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/${folder}"
+                "-DPACKAGE=${CMAKE_CURRENT_BINARY_DIR}/unpack/moved here" ${ARGN}
+                -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake")
+    endif()
+    set_tests_properties(package/${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: " TIMEOUT 600)
+    if(script STREQUAL "unpack")
+        set_tests_properties(package/${name} PROPERTIES FIXTURES_SETUP package)
+    else()
+        set_tests_properties(package/${name} PROPERTIES FIXTURES_REQUIRED package)
+    endif()
+endfunction()
+
+foreach(script IN ITEMS unpack archive debian fetch export arguments cross manual)
+    add_package_test(${script} ${script} CPU ${script})
+endforeach()
+foreach(script IN ITEMS archive export architectures)
+    add_package_test(${script}/nvcc ${script} CUDA ${script}_nvcc)
+endforeach()
+add_package_test(fetch/nvcc fetch CUDA fetch -DKEEP_SCRATCH=ON)
+set_tests_properties(package/fetch PROPERTIES FIXTURES_SETUP fetched)
+set_tests_properties(package/fetch/nvcc PROPERTIES FIXTURES_REQUIRED fetched)
+
+if(B2CU_NVCC AND B2CU_INSTALL)
+    add_test(NAME package/archive/gpu COMMAND "${CMAKE_CURRENT_BINARY_DIR}/archive_nvcc/its build/app")
+    set_tests_properties(package/archive/nvcc PROPERTIES FIXTURES_SETUP archive_program)
+    set_tests_properties(package/archive/gpu PROPERTIES FIXTURES_REQUIRED archive_program LABELS gpu
+        PASS_REGULAR_EXPRESSION "^332833500\n" SKIP_REGULAR_EXPRESSION "Skipped: ")
+endif()
+
+add_package_test(rebuilds/make rebuilds CPU make "-DGENERATOR=Unix Makefiles")
+add_package_test(rebuilds/ninja rebuilds CPU ninja -DGENERATOR=Ninja)
+add_package_test(rebuilds/multi_config rebuilds CPU multi_config "-DGENERATOR=Ninja Multi-Config")
+
+add_compile_command(first/app.c "archive/its build")
+add_compile_command("layered/engine/engine.c;layered/program/main.c" "make/its build/kernels")

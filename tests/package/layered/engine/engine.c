@@ -1,15 +1,13 @@
-/* app.c: prints the last element that the kernel fills. */
-#include <stdio.h>
-
+/* engine.c: a library that calls a kernel. */
 #include "fill_kernels.h"
 
-int main(void)
+/* The last element that the kernel fills, or -1. */
+int last_element(void)
 {
     int values[100] = {0};
     void *device = NULL;
     if (cudaMalloc(&device, sizeof values) != cudaSuccess || fill_integers_run(NULL, device, 100) != cudaSuccess ||
         cudaMemcpy(values, device, sizeof values, cudaMemcpyDeviceToHost) != cudaSuccess)
-        return 1;
-    printf("%d\n", values[99]);
-    return cudaFree(device) != cudaSuccess;
+        return -1;
+    return cudaFree(device) == cudaSuccess ? values[99] : -1;
 }

@@ -1,0 +1,2 @@
+" A .blk file is Python.
+autocmd BufNewFile,BufRead *.blk setfiletype python

@@ -1,0 +1,23 @@
+# A wrong argument of add_block_kernel() fails at configure time, with a message that names it.
+include("${CMAKE_CURRENT_LIST_DIR}/support.cmake")
+
+function(expect_refusal arguments pattern)
+    copy_first_project()
+    edit(CMakeLists.txt [[square.blk DEFINES BLOCK=128 GRID "cdiv(n, BLOCK)"]] "${arguments}")
+    run_failing("${CMAKE_COMMAND}" -S "${source}" -B "${binary}" ${options} ${ARGN})
+    expect("add_block_kernel\\(square_kernels\\): ${pattern}")
+endfunction()
+
+expect_refusal("sqare.blk" "there is no file .*/sqare.blk")
+expect_refusal("square.blk GIRD 1" "unexpected arguments: GIRD 1")
+expect_refusal("square.blk DEFINES BLOCK=128 GIRD 1" "DEFINES takes .*, not 'GIRD'")
+expect_refusal("square.blk GRID" "no value follows GRID")
+expect_refusal("square.blk NAME 2fast" "NAME takes a C identifier")
+expect_refusal("square.blk TYPES x_ptr" "TYPES takes ")
+expect_refusal("square.blk NUM_WARPS 3" "NUM_WARPS takes ")
+expect_refusal("square.blk NUM_STAGES many" "NUM_STAGES takes ")
+expect_refusal("square.blk DTYPE fp17" "--dtype needs ")
+expect_refusal("square.blk OPTIONS --plane" "unknown option '--plane'")
+expect_refusal("square.blk DEVICE GPU" "the device must be CUDA or CPU")
+expect_refusal("square.blk DEVICE CUDA" "call enable_language\\(CUDA\\) first")
+expect_refusal("square.blk" "cannot run .*/nowhere" "-DB2CU_EXECUTABLE=${SCRATCH}/nowhere")

@@ -1,0 +1,31 @@
+# Builds and runs the smallest project with FetchContent from a git URL. The run for CUDA follows the one for the CPU
+# in the same folders, so that the translator is compiled once.
+include("${CMAKE_CURRENT_LIST_DIR}/support.cmake")
+find_program(git git)
+skip_unless(git "there is no git")
+
+# The sources as they are now, committed or not.
+set(repository "${SCRATCH}/repository")
+if(NOT EXISTS "${repository}")
+    foreach(part IN ITEMS CMakeLists.txt cmake examples grammar runtime src tests)
+        file(COPY "${here}/../../${part}" DESTINATION "${repository}")
+    endforeach()
+    set(git "${git}" -C "${repository}" -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false)
+    run(${git} init --quiet)
+    run(${git} add --all)
+    run(${git} commit --quiet --no-verify --message "The sources")
+    run(${git} branch tested)
+endif()
+
+copy_first_project()
+edit(CMakeLists.txt "find_package(b2cu REQUIRED)" "include(FetchContent)
+FetchContent_Declare(b2cu GIT_REPOSITORY \"file://${repository}\" GIT_TAG tested)
+FetchContent_MakeAvailable(b2cu)")
+configure()
+build()
+run_first_project()
+foreach(part IN ITEMS examples tests)
+    if(EXISTS "${binary}/_deps/b2cu-build/${part}")
+        message(FATAL_ERROR "b2cu's ${part} are part of the user's build.")
+    endif()
+endforeach()

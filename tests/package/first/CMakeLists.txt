@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(app C CUDA)
+find_package(b2cu REQUIRED)
+add_block_kernel(square_kernels square.blk DEFINES BLOCK=128 GRID "cdiv(n, BLOCK)")
+add_executable(app app.c)
+target_link_libraries(app PRIVATE square_kernels)

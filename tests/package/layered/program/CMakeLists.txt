@@ -1,0 +1,2 @@
+add_executable(app main.c)
+target_link_libraries(app PRIVATE engine)

@@ -1,0 +1,61 @@
+# Under GENERATOR, each edit makes again what depends on it, and nothing else.
+include("${CMAKE_CURRENT_LIST_DIR}/support.cmake")
+if(GENERATOR MATCHES "Ninja")
+    find_program(tool NAMES ninja ninja-build)
+else()
+    find_program(tool NAMES make gmake)
+endif()
+skip_unless(tool "there is no program for ${GENERATOR}")
+
+set(folder "${binary}/program")
+if(GENERATOR MATCHES "Multi-Config")
+    string(APPEND folder /Debug)
+endif()
+
+# `steps` are all that the build may do; the program must then print `result`.
+function(expect_build steps result)
+    build()
+    string(REGEX MATCHALL "Translating [a-z]+|Building C[A-Z]* object [^\n]+" done "${output}")
+    list(TRANSFORM done REPLACE "^Building.*/([a-z]+)[^/]*$" "Compiling \\1")
+    list(SORT done)
+    list(SORT steps)
+    if(NOT steps STREQUAL done)
+        message(FATAL_ERROR "Expected '${steps}', but the build did '${done}'.\n${output}")
+    endif()
+    run("${folder}/app")
+    expect("^${result} $")
+endfunction()
+
+copy_project(layered)
+# A copy, because it gets touched.
+file(COPY "${PACKAGE}/" DESTINATION "${SCRATCH}/package")
+configure(-G "${GENERATOR}" "-DCMAKE_PREFIX_PATH=${SCRATCH}/package")
+build()
+expect_build("" 111)
+
+edit(kernels/library/constants.py 100 300)
+expect_build("Translating fill;Compiling fill" 311)
+expect_build("" 311)
+edit(kernels/fill.blk "+ 10 " "+ 20 ")
+expect_build("Translating fill;Compiling fill" 321)
+# The header states the constants, so its user is compiled too.
+edit(kernels/CMakeLists.txt "UNITS=1" "UNITS=4")
+expect_build("Translating fill;Compiling fill;Compiling engine" 324)
+file(TOUCH "${SCRATCH}/package/bin/b2cu")
+expect_build("Translating fill;Translating bystander" 324)
+
+edit(kernels/fill.blk "mask=offsets < n" "mask=offset < n")
+run_failing("${CMAKE_COMMAND}" --build "${binary}")
+expect("a project/kernels/fill.blk:9:[0-9]+: error: ")
+# An import that is no longer used may be removed.
+edit(kernels/fill.blk "mask=offset < n" "mask=offsets < n")
+edit(kernels/fill.blk "from constants import HUNDREDS" "HUNDREDS = 500")
+file(REMOVE "${source}/kernels/library/constants.py")
+expect_build("Translating fill;Compiling fill" 524)
+expect_build("" 524)
+
+if(GENERATOR MATCHES "Multi-Config")
+    build(--config Release)
+    run("${binary}/program/Release/app")
+    expect("^524 $")
+endif()
