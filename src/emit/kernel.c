@@ -51,12 +51,17 @@ static void write_definition(Writer *writer, const ThreadKernel *code, const cha
     writer->origin = (Span){0};
 }
 
+static void mark_function(Writer *writer, const ThreadKernel *code, size_t begin)
+{
+    PUSH(writer->text.arena, writer->marks, ((Mark){NULL, code, begin, writer->text.length}));
+}
+
 static void write_function(Writer *writer, const Launcher *launcher, const Family *family,
                            const DeviceFunction *function)
 {
     Arena *arena = writer->text.arena;
     ThreadKernel *code = function->code;
-
+    const size_t begin = writer->text.length;
     const char *assumed = assumptions_text(arena, launcher, function);
     if (family->specialisation->description)
         write_remark(writer, "For %s.", family->specialisation->description);
@@ -70,6 +75,7 @@ static void write_function(Writer *writer, const Launcher *launcher, const Famil
         write_line(writer, "template <bool %s>", code->aligned->name);
     }
     write_definition(writer, code, function->name, string_format(arena, "%d", code->num_threads));
+    mark_function(writer, code, begin);
 }
 
 static void write_hopper_function(Writer *writer, const Launcher *launcher, const DeviceFunction *function)
@@ -78,6 +84,7 @@ static void write_hopper_function(Writer *writer, const Launcher *launcher, cons
     const ThreadKernel *code = function->hopper;
     const char *assumed = assumptions_text(arena, launcher, function);
     write_gap(writer);
+    const size_t begin = writer->text.length;
     write_remark(writer, "The same for Hopper%s%s. A CUDA block has %d consumer threads and a producer warpgroup%s.",
                  assumed[0] ? ", if " : "", assumed, code->num_threads - 128,
                  code->is_persistent ? ", and runs many programs in turn" : "");
@@ -85,6 +92,7 @@ static void write_hopper_function(Writer *writer, const Launcher *launcher, cons
     write_definition(
         writer, code, function->hopper_name,
         string_format(arena, "HOPPER_THREADS(%d), %d", code->num_threads, code->blocks_per_multiprocessor));
+    mark_function(writer, code, begin);
 }
 
 bool write_kernels(Writer *writer, const Launcher *launcher)

@@ -125,10 +125,11 @@ void write_body(Writer *writer, const Body *body)
 {
     bool after_quotation = false;
     FOR_EACH_STATEMENT (statement, body) {
+        if (statement->kind == STATEMENT_SOURCE && !after_quotation)
+            write_gap(writer);
+        const size_t begin = writer->text.length;
         switch (statement->kind) {
         case STATEMENT_SOURCE:
-            if (!after_quotation)
-                write_gap(writer);
             write_quotation(writer, statement->source);
             writer->origin = statement->source;
             break;
@@ -167,6 +168,7 @@ void write_body(Writer *writer, const Body *body)
         case STATEMENT_EFFECT:
             continue;
         }
+        PUSH(writer->text.arena, writer->marks, ((Mark){statement, NULL, begin, writer->text.length}));
         after_quotation = statement->kind == STATEMENT_SOURCE;
     }
 }

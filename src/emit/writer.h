@@ -5,13 +5,21 @@
 #include "base/source.h"
 #include "thread/statement.h"
 
+/* The bytes of the text that spell a statement; or a whole function, with the comment above it. */
+typedef struct Mark {
+    const Statement *statement;
+    const ThreadKernel *function;
+    size_t begin, end;
+} Mark;
+
 typedef struct Writer {
     Text text;
     int depth;
     const Source *source;      /* the main file, whose name quotations leave out */
     const Expression *barrier; /* NULL: __syncthreads */
     bool has_line_directives;
-    Span origin; /* the statement that the lines come from; it has no source outside kernels */
+    Span origin;        /* the statement that the lines come from; it has no source outside kernels */
+    VECTOR(Mark) marks; /* in the order in which they end */
 } Writer;
 
 /* A line of code, broken where it is too long. */
