@@ -1,0 +1,75 @@
+/* generate_dot.c: matrix products, with operands as real kernels make them and as none does. */
+#include "base/bits.h"
+#include "generator.h"
+
+enum { MAX_OPERAND_BITS = 13 };
+
+Form random_product_form(Generator *generator)
+{
+    Dice *dice = &generator->dice;
+    Form form = {.element = (Element)ONE_OF(dice, FP32, FP32, FP32, FP32, FP32, FP32, FP32, I32), .rank = 2};
+    form.bits[0] = ONE_OF(dice, 2, 4, 4, 5, 6, 6, 6, 6, 7, 7, 8);
+    form.bits[1] = ONE_OF(dice, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 8);
+    form.bits[1] = minimum(form.bits[1], MAX_OPERAND_BITS + 1 - form.bits[0]);
+    if (form_bits(form) < 11 && chance(dice, 15))
+        form = with_axis(form, 0, between(dice, 0, 2));
+    return form;
+}
+
+static Node *transpose(Generator *generator, Node *value)
+{
+    Form form = value->form;
+    form.bits[form.rank - 2] = value->form.bits[form.rank - 1];
+    form.bits[form.rank - 1] = value->form.bits[form.rank - 2];
+    Node *node = make_node(generator->tree, NODE_PERMUTE, form, value, NULL, NULL);
+    node->number = form.rank == 2 ? 1 : (MAX_AXES + 2) * MAX_AXES;
+    return node;
+}
+
+static Node *random_tile(Generator *generator, Form form)
+{
+    if (chance(&generator->dice, 75))
+        return perhaps_named(generator, random_load(generator, form, true), 50);
+    const Form turned = transpose(generator, make_leaf(generator->tree, NODE_CONSTANT, form, 0))->form;
+    return transpose(generator, perhaps_named(generator, random_load(generator, turned, true), 50));
+}
+
+static Node *random_operand(Generator *generator, Form form, int depth, bool is_left)
+{
+    Dice *dice = &generator->dice;
+    Node *variable = random_variable(generator);
+    if (variable && form_bits(variable->form) == form_bits(form) && chance(dice, 40))
+        return adapt(generator, variable, form);
+    if (depth > 0 && chance(dice, is_left ? 25 : 5)) {
+        Node *product = random_dot(generator, with_element(form, FP32), NULL, 0);
+        if (chance(dice, 40))
+            product = random_arithmetic(generator, product, 0);
+        return adapt(generator, perhaps_named(generator, product, 50), form);
+    }
+    if (chance(dice, 6))
+        return adapt(generator, random_tile(generator, with_element(form, (Element)ONE_OF(dice, I8, FP16, FP32))),
+                     form);
+    if (chance(dice, 6))
+        return random_arithmetic(generator, random_tile(generator, form), 0);
+    return chance(dice, 88) ? random_tile(generator, form) : random_value(generator, form, depth);
+}
+
+Node *random_dot(Generator *generator, Form form, Node *accumulator, int depth)
+{
+    Dice *dice = &generator->dice;
+    Element element = form.element == I32 ? I8 : form.element;
+    if (form.element == FP32)
+        element = (Element)ONE_OF(dice, FP16, FP16, FP16, FP16, BF16, BF16, FP32, FP32, FP8E4, FP8E5);
+    Form left = with_element(form, element), right = left;
+    if (is_fp8_element(element))
+        right.element = (Element)between(dice, FP8E4, FP8E5);
+    const int room = MAX_OPERAND_BITS - form_bits(form) + minimum(form.bits[form.rank - 2], form.bits[form.rank - 1]);
+    const int wanted = ONE_OF(dice, 0, 2, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6, 7);
+    left.bits[form.rank - 1] = right.bits[form.rank - 2] = maximum(minimum(wanted, room), 0);
+    Node *node = make_node(generator->tree, NODE_DOT, form, NULL, NULL, accumulator);
+    node->operands[0] = random_operand(generator, left, depth, true);
+    node->operands[1] = random_operand(generator, right, depth, false);
+    node->number = chance(dice, 70);
+    node->flag = chance(dice, 30);
+    return node;
+}
