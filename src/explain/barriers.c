@@ -1,0 +1,65 @@
+/* barriers.c: every place where threads wait for one another, and what is true once they go on. */
+#include "explain/findings.h"
+
+/* The shared memory that the next statement to touch any is about, or NULL. */
+static const char *next_buffer(const Findings *findings, const Statement *barrier)
+{
+    const Statement *next = barrier->next;
+    for (; next && next->kind == STATEMENT_EFFECT; next = next->next)
+        for (int i = 0; i < findings->buffers.count; i++)
+            if (findings->buffers.items[i].buffer == next->effect->buffer)
+                return findings->buffers.items[i].name;
+    return NULL;
+}
+
+static BarrierFinding describe_barrier(const Findings *findings, const Statement *barrier)
+{
+    Arena *arena = findings->arena;
+    const Expression *call = findings->code->barrier;
+    const char *who = call ? "the consumers wait" : "threads wait", *buffer = next_buffer(findings, barrier);
+    BarrierFinding finding = {.call = call ? call->text : "__syncthreads"};
+    if (!barrier->comment)
+        finding.reason = string_format(arena, "%s here because the source asks for it", who);
+    else
+        finding.reason =
+            string_format(arena, "%s here%s; past this point, %s", who,
+                          buffer ? string_format(arena, " before using `%s`", buffer) : "", barrier->comment);
+    return finding;
+}
+
+/* Hopper's waits are calls. */
+static BarrierFinding describe_call(const Findings *findings, const Statement *statement)
+{
+    const char *function = statement->value->kind == EXPRESSION_CALL ? statement->value->text : NULL;
+    if (string_equal(function, "__syncthreads"))
+        return (BarrierFinding){.call = function,
+                                .reason = "threads wait here, so that the mbarriers are set up before any is used"};
+    if (string_equal(function, "mbarrier_wait") && statement->comment)
+        return (BarrierFinding){.call = function,
+                                .reason =
+                                    string_format(findings->arena, "one side of the ring waits for the other, until %s",
+                                                  statement->comment)};
+    return (BarrierFinding){0};
+}
+
+static void walk(Findings *findings, const Body *body)
+{
+    FOR_EACH_STATEMENT (statement, body) {
+        BarrierFinding finding = {0};
+        if (statement->kind == STATEMENT_BARRIER)
+            finding = describe_barrier(findings, statement);
+        else if (statement->kind == STATEMENT_EVALUATE)
+            finding = describe_call(findings, statement);
+        finding.line = finding.call ? statement_lines(findings, statement).last : 0;
+        finding.statement = line_origin(findings, finding.line);
+        if (finding.line)
+            PUSH(findings->arena, findings->barriers, finding);
+        walk(findings, &statement->body);
+        walk(findings, &statement->otherwise);
+    }
+}
+
+void find_barriers(Findings *findings)
+{
+    walk(findings, &findings->code->body);
+}

@@ -1,0 +1,5 @@
+add_executable(explain_findings findings.c)
+target_link_libraries(explain_findings PRIVATE b2cu_translator)
+file(GLOB kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/kernels/*.blk" "${PROJECT_SOURCE_DIR}/examples/*/*.blk")
+add_test(NAME explain/findings COMMAND explain_findings)
+add_test(NAME explain/every_kernel COMMAND explain_findings ${kernels})
