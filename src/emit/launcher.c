@@ -4,8 +4,17 @@
 #include "emit/dispatch.h"
 #include "emit/host_code.h"
 
-const char *const launcher_words[] = {"stream", "grid",   "config", "kernel",   "aligned",
-                                      "error",  "blocks", "maps",   "programs", NULL};
+const char *const launcher_words[] = {"stream", "grid", "config",   "kernel",    "aligned", "error",
+                                      "blocks", "maps", "programs", "candidate", NULL};
+
+static const struct {
+    const char *suffix, *parameter;
+} ENTRIES[NUM_ENTRIES] = {
+    [ENTRY_LAUNCH] = {"launch", ", dim3 grid"},
+    [ENTRY_RUN] = {"run", ""},
+    [ENTRY_RUN_CONFIG] = {"run_config", ", int config"},
+    [ENTRY_TUNE] = {"tune", ", int *config"},
+};
 
 static const char *join_words(Arena *arena, const StringList *words)
 {
@@ -67,6 +76,19 @@ int family_shared_bytes(const Family *family)
     return bytes;
 }
 
+int launcher_threads(const Launcher *launcher)
+{
+    return launcher->families.items[0].functions[0].code->num_threads;
+}
+
+int launcher_shared_bytes(const Launcher *launcher)
+{
+    int bytes = 0;
+    for (int i = 0; i < launcher->families.count; i++)
+        bytes = maximum(bytes, family_shared_bytes(&launcher->families.items[i]));
+    return bytes;
+}
+
 const char *parameter_list(Arena *arena, const Launcher *launcher, bool with_types)
 {
     Text text = {.arena = arena};
@@ -76,25 +98,40 @@ const char *parameter_list(Arena *arena, const Launcher *launcher, bool with_typ
     return text_string(&text);
 }
 
-const char *launcher_signature(Arena *arena, const Launcher *launcher, bool has_grid_argument)
+bool has_entry(const Instance *instance, Entry entry)
 {
-    return string_format(arena, "cudaError_t %s_%s(cudaStream_t stream%s%s)", launcher->instance->name,
-                         has_grid_argument ? "launch" : "run", has_grid_argument ? ", dim3 grid" : "",
-                         parameter_list(arena, launcher, true));
+    return entry == ENTRY_LAUNCH || (entry == ENTRY_RUN ? instance->grid[0] != NULL : instance->configs.count > 0);
 }
 
-static void open_function(Writer *writer, const Launcher *launcher, bool has_grid_argument)
+const char *entry_suffix(Entry entry)
+{
+    return ENTRIES[entry].suffix;
+}
+
+const char *entry_name(Arena *arena, const Instance *instance, Entry entry)
+{
+    return string_format(arena, "%s_%s", instance->name, ENTRIES[entry].suffix);
+}
+
+const char *entry_signature(Arena *arena, const Launcher *launcher, Entry entry)
+{
+    return string_format(arena, "cudaError_t %s(cudaStream_t stream%s%s)", entry_name(arena, launcher->instance, entry),
+                         ENTRIES[entry].parameter, parameter_list(arena, launcher, true));
+}
+
+void open_function(Writer *writer, const Launcher *launcher, Entry entry, bool is_external)
 {
     write_gap(writer);
-    write_line(writer, "extern \"C\" %s", launcher_signature(writer->text.arena, launcher, has_grid_argument));
+    write_line(writer, "%s %s", is_external ? "extern \"C\"" : "static",
+               entry_signature(writer->text.arena, launcher, entry));
     write_line(writer, "{");
     writer->depth++;
 }
 
-static void write_run(Writer *writer, const Launcher *launcher)
+static void write_run(Writer *writer, const Launcher *launcher, bool is_external)
 {
     Arena *arena = writer->text.arena;
-    open_function(writer, launcher, false);
+    open_function(writer, launcher, ENTRY_RUN, is_external);
     Text grid = {.arena = arena};
     for (int axis = 0; axis < 3 && launcher->instance->grid[axis]; axis++) {
         write_divisor_checks(writer, launcher, launcher->instance->grid[axis]);
@@ -109,10 +146,10 @@ static void write_run(Writer *writer, const Launcher *launcher)
     close_block(writer);
 }
 
-void write_launchers(Writer *writer, const Launcher *launcher)
+void write_launchers(Writer *writer, const Launcher *launcher, bool is_external)
 {
     Arena *arena = writer->text.arena;
-    open_function(writer, launcher, true);
+    open_function(writer, launcher, ENTRY_LAUNCH, is_external);
     write_line(writer, "if (grid.x == 0 || grid.y == 0 || grid.z == 0)");
     write_line(writer, "    return cudaSuccess;");
     Expression *promise = guard(arena, launcher, launcher->promised, NULL);
@@ -132,6 +169,6 @@ void write_launchers(Writer *writer, const Launcher *launcher)
             close_block(writer);
     }
     close_block(writer);
-    if (launcher->instance->grid[0])
-        write_run(writer, launcher);
+    if (has_entry(launcher->instance, ENTRY_RUN))
+        write_run(writer, launcher, is_external);
 }

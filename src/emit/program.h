@@ -27,6 +27,7 @@ typedef struct Launcher {
     const Assumption *promised;
     Variable **parameters; /* as the launcher and the header spell them */
     VECTOR(Family) families;
+    VECTOR(struct Launcher) configs; /* with --autotune: one for each config that was built, this one's among them */
 } Launcher;
 
 typedef struct Program {
@@ -36,7 +37,11 @@ typedef struct Program {
     bool has_line_directives;
 } Program;
 
+/* The main file, without its folder. */
+const char *source_name(const Program *program);
 const char *emit_source_file(const Program *program);
 const char *emit_header(const Program *program);
+/* What a binding generator needs to know of each instance. */
+const char *emit_json(const Program *program);
 
 #endif

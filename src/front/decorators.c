@@ -31,6 +31,7 @@ static void read_heuristics(Front *front, const Reading *reading)
 static void read_autotune(Front *front, const Reading *reading)
 {
     reading->decorations->is_autotuned = true;
+    reading->decorations->is_pruned = has_member(reading->decorator, "prune_configs_by");
     const ObjectList configs = items_of(front, map_get(reading->decorator->members, "configs"));
     bool has_hook = false;
     for (int i = 0; i < configs.count; i++) {

@@ -15,7 +15,7 @@ typedef struct Decorations {
     ObjectList configs;           /* records of triton.Config whose kwargs are dicts */
     ObjectList unspecialised;     /* names and positions of parameters */
     const Failure *problem;       /* why some configs or heuristics are not known */
-    bool is_autotuned;
+    bool is_autotuned, is_pruned;
 } Decorations;
 
 /* Warns about each decorator or hook whose work the caller must now do. */

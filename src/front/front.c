@@ -1,9 +1,9 @@
 /* front.c: finds the kernels and their instances, and turns the evaluator's failures into diagnostics. */
 #include "front/front.h"
 
+#include "front/configs.h"
 #include "front/evaluate.h"
 #include "front/format.h"
-#include "front/instantiate.h"
 #include "front/kernels.h"
 #include "front/module.h"
 #include "syntax/parse.h"
@@ -122,20 +122,30 @@ static OptionLineList select_lines(Front *front, OptionLineList lines, const Ker
     return selected;
 }
 
+static void claim_name(Front *front, Job *job, const char *name, Span span)
+{
+    if (map_get(&job->names, name))
+        fail_at(front, span, "there are two instances named '%s'\ngive each '# b2cu:' line its own --name", name);
+    map_put(front->arena, &job->names, name, job);
+}
+
 static void translate_instance(Front *front, Job *job, const KernelSite *site, const Statement *definition,
                                const OptionLine *line)
 {
     front->builder.span = definition->name_span;
-    const Settings settings = merge_settings(front, &job->command, line, &definition->formals);
+    Settings settings = merge_settings(front, &job->command, line, &definition->formals);
     const char *name = settings.name ? settings.name : site->name;
     const Span span = line->span.source ? line->span : definition->name_span;
     if (!is_c_identifier(name))
         fail_at(front, span, "'%s' is not a C identifier\ngive the instance one with --name", name);
-    if (map_get(&job->names, name))
-        fail_at(front, span, "there are two instances named '%s'\ngive each '# b2cu:' line its own --name", name);
-    map_put(front->arena, &job->names, name, job);
+    claim_name(front, job, name, span);
+    const Instance *failed = map_get(&job->request->failed_configs, name);
+    settings.first_default = failed ? failed->config + 1 : 0;
     reset_modules(front, job, &settings.defines, definition);
-    Instance *instance = instantiate(front, resolve_kernel(front, site), site->name, &settings);
+    Instance *instance = instantiate_kernel(front, resolve_kernel(front, site), site->name, &settings);
+    for (int i = 0; i < instance->configs.count; i++)
+        if (instance->configs.items[i] != instance)
+            claim_name(front, job, instance->configs.items[i]->name, span);
     check_settings_used(front, line);
     PUSH(front->arena, job->instances, instance);
 }

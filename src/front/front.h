@@ -3,6 +3,7 @@
 #define B2CU_FRONT_FRONT_H
 
 #include "base/diagnostics.h"
+#include "base/map.h"
 #include "front/instance.h"
 #include "front/options.h"
 
@@ -11,7 +12,8 @@ typedef struct FrontRequest {
     const char *kernel; /* NULL: every kernel */
     InstanceOptions options;
     StringList include_directories;
-    bool debug; /* keeps assert and device_assert */
+    bool debug;         /* keeps assert and device_assert */
+    Map failed_configs; /* from an instance's name to the Instance of its last config that a later stage refused */
 } FrontRequest;
 
 /* A parameter as the source declares it. */

@@ -28,6 +28,8 @@ typedef struct Specialisation {
     Kernel *kernel;
 } Specialisation;
 
+typedef VECTOR(struct Instance *) InstanceList;
+
 typedef struct Instance {
     const char *name;        /* prefix of the C symbols: an ASCII C identifier */
     const char *kernel_name; /* in the source */
@@ -37,8 +39,10 @@ typedef struct Instance {
     VECTOR(Specialisation) specialisations;
     const HostExpression *grid[3]; /* NULL where not given; grid[0] is NULL without --grid */
     int num_configs;               /* that triton.autotune lists */
+    int config;                    /* which of them this is */
+    const char *config_text;       /* such as "BLOCK = 64, num_warps = 2, num_stages = 3"; NULL if there are none */
+    bool has_later_default;        /* if this config does not translate, another may take its place */
+    InstanceList configs;          /* with --autotune: those that translate, in order, this one among them */
 } Instance;
-
-typedef VECTOR(Instance *) InstanceList;
 
 #endif

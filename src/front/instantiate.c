@@ -1,4 +1,4 @@
-/* instantiate.c: picks the config, settles the parameters, and builds a kernel for each outcome of the heuristics. */
+/* instantiate.c: settles the parameters under one config, and builds a kernel for each outcome of the heuristics. */
 #include "front/instantiate.h"
 
 #include <string.h>
@@ -7,12 +7,10 @@
 #include "front/evaluate.h"
 #include "front/format.h"
 #include "front/operators.h"
-#include "front/parameters.h"
 #include "front/tensor.h"
 
 enum {
     MAX_LAUNCH_TESTS = 5,
-    MAX_CONFIGS_TRIED = 100,
     /* Stands in for missing constants while looking for missing types, so that one error lists both. */
     TRIAL_CONSTANT = 64,
 };
@@ -203,7 +201,7 @@ static void record_fixed(Front *front, Draft *draft)
     }
 }
 
-static void build_draft(Front *front, void *data)
+void build_draft(Front *front, void *data)
 {
     Draft *draft = data;
     bind_parameters(front, draft);
@@ -224,50 +222,4 @@ static void build_draft(Front *front, void *data)
         warn_once(front, unused.items[i],
                   "'%s' is not used, so it is taken as i32\ngive it a type with -T, or fix it with -D",
                   span_text(front->arena, unused.items[i]));
-}
-
-static ObjectList configs_to_try(Front *front, const Decorations *decorations, int wanted)
-{
-    ObjectList configs = decorations->configs;
-    if (wanted < 0)
-        return configs;
-    if (wanted >= configs.count) {
-        const Failure *failure = new_failure(
-            front, FAILURE_ERROR, "there is no config %d: this kernel has %d, counted from 0", wanted, configs.count);
-        raise_failure(front, with_cause(front, failure, decorations->problem));
-    }
-    return (ObjectList){configs.items + wanted, 1, 1};
-}
-
-Instance *instantiate(Front *front, const Function *kernel, const char *name, const Settings *settings)
-{
-    const Decorations decorations = read_decorators(front, kernel);
-    const ObjectList configs = configs_to_try(front, &decorations, decorations.is_autotuned ? settings->config : -1);
-    if (settings->config >= 0 && !decorations.is_autotuned)
-        warn_once(front, kernel->definition->name_span,
-                  "--config is ignored, because '%s' is not under triton.autotune", name);
-    const Failure *first = NULL;
-    for (int i = 0; i == 0 || i < minimum(configs.count, MAX_CONFIGS_TRIED); i++) {
-        Draft *draft = NEW(front->arena, Draft);
-        *draft = (Draft){.kernel = kernel,
-                         .settings = settings,
-                         .decorations = &decorations,
-                         .config = i < configs.count ? configs.items[i] : NULL,
-                         .instance = NEW(front->arena, Instance)};
-        *draft->instance = (Instance){.name = settings->name ? settings->name : name,
-                                      .kernel_name = name,
-                                      .span = kernel->definition->name_span,
-                                      .num_configs = decorations.configs.count};
-        const Failure *failure = attempt(front, build_draft, draft);
-        front->inference = NULL;
-        if (!failure) {
-            report_static_prints(front);
-            return draft->instance;
-        }
-        first = first ? first : failure;
-        if (failure->kind == FAILURE_MISSING)
-            break;
-    }
-    report_static_prints(front);
-    raise_failure(front, first);
 }

@@ -1,10 +1,10 @@
-/* instantiate.h: one kernel and its settings to one instance. */
+/* instantiate.h: one kernel, its settings and one config to one instance. */
 #ifndef B2CU_FRONT_INSTANTIATE_H
 #define B2CU_FRONT_INSTANTIATE_H
 
-#include "front/instance.h"
-#include "front/settings.h"
+#include "front/parameters.h"
 
-Instance *instantiate(Front *front, const Function *kernel, const char *name, const Settings *settings);
+/* An Action that completes the instance of a Draft. */
+void build_draft(Front *front, void *data);
 
 #endif

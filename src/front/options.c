@@ -96,6 +96,10 @@ static bool store_option(Arena *arena, InstanceOptions *options, OptionKind kind
 int read_instance_option(Arena *arena, InstanceOptions *options, const char *const *words, int count,
                          const char **problem)
 {
+    if (string_equal(words[0], "--autotune")) {
+        options->autotune = true;
+        return 1;
+    }
     for (int kind = 0; kind < NUM_OPTIONS; kind++) {
         const char *spelling = option_info[kind].spelling;
         if (!string_starts_with(words[0], spelling))

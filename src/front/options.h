@@ -13,7 +13,7 @@ typedef struct InstanceOptions {
     StringList defines, types; /* "NAME=EXPR" and "NAME=TYPE" */
     const char *dtype, *signature, *grid;
     int num_warps, num_stages;
-    bool has_config;
+    bool has_config, autotune;
     int config;
 } InstanceOptions;
 

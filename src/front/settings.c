@@ -95,7 +95,7 @@ OptionLine read_directive(Front *front, Span text)
         if (taken == 0)
             fail_at(front, text,
                     "'%s' is not an option of an instance\nthese are -D, -T, --name, --dtype, --signature, --grid, "
-                    "--num-warps, --num-stages and --config; quote a value that holds spaces",
+                    "--num-warps, --num-stages, --config and --autotune; quote a value that holds spaces",
                     words.items[i]);
         i += taken;
     }
@@ -193,6 +193,7 @@ static void add_line(Front *front, Settings *settings, const OptionLine *line, c
     settings->num_warps = options->num_warps ? options->num_warps : settings->num_warps;
     settings->num_stages = options->num_stages ? options->num_stages : settings->num_stages;
     settings->config = options->has_config ? options->config : settings->config;
+    settings->autotune |= options->autotune;
 }
 
 Settings merge_settings(Front *front, const OptionLine *command, const OptionLine *directive, const FormalList *formals)

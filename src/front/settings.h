@@ -28,7 +28,9 @@ typedef struct Settings {
     Scalar dtype;
     Span grid; /* nowhere if there is none */
     int num_warps, num_stages;
-    int config; /* -1 if there is none */
+    int config;        /* -1 if there is none */
+    int first_default; /* the configs before this one are known not to translate */
+    bool autotune;
 } Settings;
 
 OptionLine command_line(Front *front, const InstanceOptions *options);

@@ -1,4 +1,4 @@
-// api.cpp: errors, the device, memory, streams and events. All work is done at the call, so nothing ever waits.
+// api.cpp: errors, memory, streams and events. All work is done at the call, so nothing ever waits.
 #include "program.h"
 
 #include <chrono>
@@ -45,6 +45,7 @@ constexpr ErrorText error_texts[] = {
     {cudaErrorMisalignedAddress, "cudaErrorMisalignedAddress", "a kernel used a misaligned address"},
     {cudaErrorLaunchFailure, "cudaErrorLaunchFailure", "a kernel failed"},
     {cudaErrorNotSupported, "cudaErrorNotSupported", "not supported by the CPU runtime"},
+    {cudaErrorStreamCaptureUnsupported, "cudaErrorStreamCaptureUnsupported", "not allowed while a graph is captured"},
     {cudaErrorUnknown, "cudaErrorUnknown", "unknown error"},
 };
 
@@ -107,52 +108,9 @@ const char *cudaGetErrorString(cudaError_t error)
     return describe(error).description;
 }
 
-cudaError_t cudaGetDeviceCount(int *count)
-{
-    return answer(count, 1);
-}
-
-cudaError_t cudaGetDevice(int *device)
-{
-    return answer(device, 0);
-}
-
-cudaError_t cudaSetDevice(int device)
-{
-    return record(device == 0 ? cudaSuccess : cudaErrorInvalidDevice);
-}
-
 cudaError_t cudaDeviceSynchronize(void)
 {
     return cudaSuccess;
-}
-
-cudaError_t cudaDeviceReset(void)
-{
-    return cudaSuccess;
-}
-
-cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device)
-{
-    if (device != 0)
-        return record(cudaErrorInvalidDevice);
-    switch (attribute) {
-    case cudaDevAttrMaxThreadsPerBlock:
-        return answer(value, b2cu_cpu::MAX_THREADS);
-    case cudaDevAttrMaxSharedMemoryPerBlock:
-        return answer(value, b2cu_cpu::DEFAULT_SHARED_BYTES);
-    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
-        return answer(value, b2cu_cpu::MAX_SHARED_BYTES);
-    case cudaDevAttrWarpSize:
-        return answer(value, warpSize);
-    case cudaDevAttrMultiProcessorCount: // few, so that a persistent kernel's blocks each run several programs
-        return answer(value, 4);
-    case cudaDevAttrComputeCapabilityMajor:
-        return answer(value, 9);
-    case cudaDevAttrComputeCapabilityMinor:
-        return answer(value, 0);
-    }
-    return record(cudaErrorInvalidValue);
 }
 
 // Aligned as in CUDA, and poisoned so that a program cannot come to rely on zeros.
@@ -245,6 +203,11 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
         return record(cudaErrorInvalidResourceHandle);
     delete stream;
     return cudaSuccess;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus *status)
+{
+    return answer(status, cudaStreamCaptureStatusNone);
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t)

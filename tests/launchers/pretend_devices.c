@@ -1,0 +1,136 @@
+/* pretend_devices.c: the launcher as nvcc builds it, on three devices that exist only in this file.
+ *
+ * The CPU runtime has its own model of the helper that remembers devices, so it cannot test the real one. Here the
+ * linker's --wrap puts these functions in place of CUDA's, and no kernel runs.
+ */
+#include <cuda_runtime_api.h>
+
+#include "product.h"
+
+#ifdef B2CU_CPU_RUNTIME
+int main(void)
+{
+    puts("Skipped: this test needs CUDA's own headers.");
+    return EXIT_NO_DEVICE;
+}
+#else
+#include <cuda.h>
+
+enum { MAX_KERNELS = 16, PORTABLE_THREADS = 128, MANY_ROWS = 1 << 20 };
+
+typedef struct Device {
+    bool is_hopper;
+    int multiprocessors, max_shared_bytes;
+    const void *kernels[MAX_KERNELS];
+    int allowed_bytes[MAX_KERNELS];
+} Device;
+
+static Device devices[] = {{.is_hopper = true, .multiprocessors = 132, .max_shared_bytes = 227 * 1024},
+                           {.is_hopper = false, .multiprocessors = 108, .max_shared_bytes = 163 * 1024},
+                           {.is_hopper = true, .multiprocessors = 16, .max_shared_bytes = 227 * 1024}};
+static int current;
+static cudaLaunchConfig_t launched;
+
+static int *allowed_bytes(const void *kernel)
+{
+    Device *device = &devices[current];
+    int i = 0;
+    while (device->kernels[i] && device->kernels[i] != kernel)
+        i++;
+    REQUIRE(i + 1 < MAX_KERNELS);
+    device->kernels[i] = kernel;
+    return &device->allowed_bytes[i];
+}
+
+static CUresult encode_map(void)
+{
+    return CUDA_SUCCESS;
+}
+
+#define PRETEND(name) cudaError_t __wrap_##name
+
+PRETEND(cudaGetLastError)(void)
+{
+    return cudaSuccess;
+}
+
+PRETEND(cudaGetDevice)(int *device)
+{
+    *device = current;
+    return cudaSuccess;
+}
+
+PRETEND(cudaDeviceGetAttribute)(int *value, enum cudaDeviceAttr attribute, int device)
+{
+    REQUIRE(attribute == cudaDevAttrMultiProcessorCount || attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    *value = attribute == cudaDevAttrMultiProcessorCount ? devices[device].multiprocessors
+                                                         : devices[device].max_shared_bytes;
+    return cudaSuccess;
+}
+
+/* Launchers ask this only of Hopper kernels, which are stubs of one thread elsewhere. */
+PRETEND(cudaFuncGetAttributes)(struct cudaFuncAttributes *attributes, const void *kernel)
+{
+    *attributes = (struct cudaFuncAttributes){.maxThreadsPerBlock = devices[current].is_hopper ? 1024 : 1};
+    return kernel ? cudaSuccess : cudaErrorInvalidDeviceFunction;
+}
+
+PRETEND(cudaFuncSetAttribute)(const void *kernel, enum cudaFuncAttribute attribute, int value)
+{
+    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize || value > devices[current].max_shared_bytes)
+        return cudaErrorInvalidValue;
+    *allowed_bytes(kernel) = value;
+    return cudaSuccess;
+}
+
+PRETEND(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int *blocks, ...)
+{
+    *blocks = 1;
+    return cudaSuccess;
+}
+
+PRETEND(cudaGetDriverEntryPointByVersion)(const char *name, CUresult (**function)(void), ...)
+{
+    REQUIRE(strcmp(name, "cuTensorMapEncodeTiled") == 0);
+    *function = encode_map;
+    return cudaSuccess;
+}
+
+PRETEND(cudaGetDriverEntryPoint)(const char *name, CUresult (**function)(void), ...)
+{
+    return __wrap_cudaGetDriverEntryPointByVersion(name, function);
+}
+
+PRETEND(cudaLaunchKernelExC)(const cudaLaunchConfig_t *config, const void *kernel, ...)
+{
+    if (config->dynamicSmemBytes > 48 * 1024 && config->dynamicSmemBytes > (size_t)*allowed_bytes(kernel))
+        return cudaErrorInvalidValue;
+    launched = *config;
+    return cudaSuccess;
+}
+
+static void check_launches(void)
+{
+    _Alignas(16) static char array[16];
+    for (current = 0; current < (int)(sizeof devices / sizeof devices[0]); current++) {
+        for (int stride = DEPTH; stride <= DEPTH + 1; stride++) {
+            void *any = array;
+            CHECK_CUDA(matmul_run(NULL, any, any, any, MANY_ROWS, COLUMNS, DEPTH, stride));
+            /* The Hopper form adds a producer, and has as many blocks as this device runs at once. */
+            const bool is_hopper = devices[current].is_hopper && stride == DEPTH;
+            REQUIRE((launched.blockDim.x > PORTABLE_THREADS) == is_hopper);
+            REQUIRE((int)launched.gridDim.x == (is_hopper ? devices[current].multiprocessors : MANY_ROWS / 128));
+        }
+    }
+}
+
+int main(void)
+{
+    check_launches();
+    check_launches();
+    /* As after cudaDeviceReset. */
+    memset(devices[2].allowed_bytes, 0, sizeof devices[2].allowed_bytes);
+    check_launches();
+    return EXIT_SUCCESS;
+}
+#endif
