@@ -49,7 +49,7 @@ function makeLines(text, language, prefix, firstNumber = 1) {
   return highlight(text, language).map((pieces, index) => {
     const code = make('span.text', pieces), number = firstNumber + index;
     // A line that wraps goes on beneath its own indentation.
-    code.style.setProperty('--hang', `${Math.min(code.textContent.search(/\S|$/), 16) + 4}ch`);
+    code.style.setProperty('--hang', `${code.textContent.search(/\S|$/) + 4}ch`);
     return make('div.line', {id: `${prefix}-${number}`, 'data-number': number, role: 'option'}, code);
   });
 }

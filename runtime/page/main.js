@@ -101,6 +101,15 @@ function markLines(name, lines) {
   for (const line of lines) line.classList.add(name);
 }
 
+// Shows the cursor, and with it the rest of its statement unless the reader put it there.
+function revealChosen(isCursorAlone = false) {
+  const source = linesOfPlace(state.place);
+  if (source.length) reveal(byId('source'), source[0], source.at(-1));
+  let last = state.cudaLine;
+  while (!isCursorAlone && state.place >= 0 && placeOfCudaLine(last + 1) === state.place) last++;
+  reveal(byId('cuda'), cudaLines[state.cudaLine - 1], cudaLines[last - 1]);
+}
+
 function choosePlace(place, {cudaLine = 0, keepsNotes = false} = {}) {
   const source = linesOfPlace(place), cuda = cudaLinesOfPlace(place), isNew = place !== state.place;
   state.place = place;
@@ -110,9 +119,7 @@ function choosePlace(place, {cudaLine = 0, keepsNotes = false} = {}) {
   markLines('cursor', [...source.slice(0, 1), cursor]);
   byId('source').setAttribute('aria-activedescendant', source[0]?.id ?? '');
   byId('cuda').setAttribute('aria-activedescendant', cursor.id);
-  if (source.length) reveal(byId('source'), source[0], source.at(-1));
-  const run = cuda.filter((line, index) => line === cudaLines[state.cudaLine - 1 + index]);
-  if (cudaLine || cuda.length) reveal(byId('cuda'), cursor, cudaLine ? cursor : run.at(-1));
+  revealChosen(cudaLine > 0);
   if (keepsNotes && (state.tab !== 'line' || !isNew)) showTabs();
   else if (isNew || state.tab !== 'line') chooseTab('line');
 }
@@ -257,12 +264,14 @@ function start() {
   if (line) chooseSourceLine(line);
   chooseTab(Object.hasOwn(TABS, wanted.get('tab')) ? wanted.get('tab') : launch && !line ? 'cells' : 'line');
   if (state.place >= 0) reveal(byId('source'), linesOfPlace(kernelPlaces().at(-1))[0]);
-  choosePlace(state.place, {keepsNotes: true});
+  revealChosen();
 
   let width = notesWidth();
   addEventListener('resize', () => {
-    if (width !== notesWidth()) showNotes();
+    if (width === notesWidth()) return;
     width = notesWidth();
+    showNotes();
+    revealChosen();
   });
 }
 

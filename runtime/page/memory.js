@@ -50,29 +50,40 @@ function bufferCard(buffer, uses = buffer.uses, isOpen = false) {
               make('p', sentence(buffer.purpose)), uses.map(use => useNote(use, isOpen)));
 }
 
-// Bytes run down and the code runs across. Each band between two buffers' edges is tall enough for a name.
+// An axis from 0 to 1 through these points. Part of it is dealt out evenly between them, so that small gaps show.
+function stretchedAxis(points) {
+  const stops = [...new Set(points)].sort((left, right) => left - right), low = stops[0], length = stops.at(-1) - low;
+  return {stops, at: point => 0.7 * stops.indexOf(point) / (stops.length - 1) + 0.3 * (point - low) / length};
+}
+
+// Bytes run down and the code runs across.
 function sharedMap(kernel) {
-  const edges = [...new Set(kernel.buffers.flatMap(buffer => [buffer.offset, buffer.offset + buffer.bytes]))].sort((a, b) => a - b);
-  const top = byte => 20 * edges.indexOf(byte) + (kernel.sharedBytes > 1024 ? 90 : 20) * byte / kernel.sharedBytes;
-  const along = line => 100 * (line - kernel.first) / (kernel.last + 1 - kernel.first);
-  const buffers = kernel.buffers.map((buffer, index) => make(along(buffer.first) > 60 ? 'button.buffer.late' : 'button.buffer', {
-    type: 'button', title: `${buffer.name}: lines ${buffer.first} to ${buffer.last}`, onclick: () => chooseCudaLine(buffer.first),
-    style: {
-      left: `${along(buffer.first)}%`, width: `${along(buffer.last + 1) - along(buffer.first)}%`, background: tint(index),
-      top: `${top(buffer.offset)}px`, height: `${top(buffer.offset + buffer.bytes) - top(buffer.offset)}px`,
-    },
-  }, buffer.name));
-  return make('div.map', {style: {height: `${top(edges.at(-1)) + 2}px`}},
-              make('span.when', {style: {left: 0}}, `CUDA line ${kernel.first} →`), make('span.when', {style: {right: 0}}, kernel.last),
-              edges.map(byte => make('span.byte', {style: {top: `${top(byte)}px`}}, byte)), buffers,
-              kernel.barriers.map(barrier => make('span.barrier', {style: {left: `${along(barrier.line + 0.5)}%`}})));
+  const bytes = stretchedAxis(kernel.buffers.flatMap(buffer => [buffer.offset, buffer.offset + buffer.bytes]));
+  const lines = stretchedAxis([kernel.first, kernel.last + 1, ...kernel.barriers.map(barrier => barrier.line + 0.5),
+                               ...kernel.buffers.flatMap(buffer => [buffer.first, buffer.last + 1])]);
+  const percent = fraction => `${100 * fraction}%`;
+  const buffers = kernel.buffers.map((buffer, index) => {
+    const left = lines.at(buffer.first), top = bytes.at(buffer.offset);
+    const style = {
+      left: percent(left), width: percent(lines.at(buffer.last + 1) - left), background: tint(index),
+      top: percent(top), height: percent(bytes.at(buffer.offset + buffer.bytes) - top),
+    };
+    const title = `${buffer.name}: CUDA lines ${buffer.first} to ${buffer.last}`;
+    const onclick = () => chooseCudaLine(buffer.first, {keepsNotes: true});
+    return make('button.buffer', {type: 'button', title, style, onclick}, make('span', buffer.name));
+  });
+  return make('div.map', {style: {height: `${20 + 28 * (bytes.stops.length - 1)}px`}},
+              make('span.when', {style: {left: 0}}, `CUDA line ${kernel.first} →`),
+              make('span.when', {style: {right: 0}}, kernel.last),
+              bytes.stops.map(byte => make('span.byte', {style: {top: percent(bytes.at(byte))}}, byte)), buffers,
+              kernel.barriers.map(barrier => make('span.barrier', {style: {left: percent(lines.at(barrier.line + 0.5))}})));
 }
 
 function sharedNotes(kernel) {
   if (!kernel.buffers.length) return [make('p', 'This kernel needs no shared memory: no thread wants a value that another warp holds.')];
   return [
     card(['Where each buffer lies, and when it is in use', make('span.faint', sizeText(kernel.sharedBytes))], sharedMap(kernel),
-         make('p.faint.small', 'Bytes run down, not to scale. Dashed lines are barriers. Buffers that are never in use together may ' +
+         make('p.faint.small', 'Bytes run down and code runs across, not to scale. Dashed lines are barriers. Buffers that are never in use together may ' +
                                `share bytes. There are ${NUM_BANKS} banks, each serving one ${BANK_BYTES}-byte word a cycle; ` +
                                'unfold an access to see which lane each bank serves.')),
     kernel.buffers.map(buffer => bufferCard(buffer)),

@@ -172,12 +172,13 @@ static void state_block_facts(const Examiner *examiner, const Measure *measure, 
         is_mapped |= surveyed(examiner->layouts->survey, base)->roots ==
                      surveyed(examiner->layouts->survey, measure->pointer)->roots;
     }
-    add_fact(arena, finding,
-             string_format(arena, "%seach thread %s %s (%s) %s",
-                           is_mapped ? "TMA brings a tile that lies wholly inside its mask; for any other, " : "",
-                           op->kind == OP_ATOMIC ? "updates" : "moves", counted(arena, finding->bytes, "byte"),
-                           counted(arena, 1 << measure->width, "element"),
-                           count > 1 ? string_format(arena, "at a time, %d times", count) : "at once"));
+    add_fact(
+        arena, finding,
+        string_format(arena, "%seach thread %s %s (%s) %s",
+                      is_mapped ? "TMA brings a tile that lies wholly inside its mask; for any other, " : "",
+                      op->kind == OP_ATOMIC ? "updates" : "moves", counted(arena, finding->bytes, "byte"),
+                      counted(arena, 1 << measure->width, "element"),
+                      count > 1 ? string_format(arena, "in each of %d instructions", count) : "in one instruction"));
     add_fact(arena, finding, coalescing_text(arena, measure));
     if (measure->width == 0)
         return;

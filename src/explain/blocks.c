@@ -102,11 +102,11 @@ static void find_whereabouts(const Finder *finder)
         pass_wants_back(finder, ops->items[i]);
 }
 
-static const char *block_name(const Finder *finder, const Value *value)
+static const char *block_name(const Finder *finder, const Value *value, const Op *op)
 {
     Arena *arena = finder->findings->arena;
     const Whereabouts *known = &finder->values[value->id];
-    const Span span = value->op->span;
+    const Span span = op->span;
     if (value->name)
         return value->name;
 
@@ -119,14 +119,15 @@ static const char *block_name(const Finder *finder, const Value *value)
 static BlockFinding *block_of(Finder *finder, const Value *value)
 {
     Arena *arena = finder->findings->arena;
-    const Span statement = value->op->statement;
-    const char *name = block_name(finder, value);
+    const Op *op = is_made_by(value, OP_FETCHED) ? value->op->as.fetch : value->op;
+    const Span statement = op->statement;
+    const char *name = block_name(finder, value, op);
     const char *key = string_format(arena, "%p %d %s %s", (const void *)statement.source, statement.begin, name,
                                     type_text(arena, value->type));
     BlockFinding *block = map_get(&finder->blocks, key);
     if (!block) {
         block = NEW(arena, BlockFinding);
-        *block = (BlockFinding){name, value->name != NULL, value->type, value->op->span, statement, {0}};
+        *block = (BlockFinding){name, value->name != NULL, value->type, statement, {0}};
         map_put(arena, &finder->blocks, key, block);
         PUSH(arena, finder->findings->blocks, block);
     }
@@ -165,18 +166,31 @@ static const char *copies_text(Arena *arena, const Layout *layout)
     return holders > 1 ? string_format(arena, "; %d threads have a copy of each", holders) : "";
 }
 
+/* Whether every thread of `to` has its elements at hand in `from`, where only these index bits matter. */
+static bool same_holders(const Layout *from, const Layout *to, uint32_t bits)
+{
+    for (int bit = 0; bit < from->num_thread_bits; bit++)
+        if (from->thread[bit] != COPIES && has_bit(bits, from->thread[bit]) && from->thread[bit] != to->thread[bit])
+            return false;
+    return true;
+}
+
 static Holding kept_holding(const Finder *finder, const HeldValue *held)
 {
     Arena *arena = finder->findings->arena;
     const Layout layout = completed(held->layout, held->value);
     const char *name = variable_now(held->variable)->name;
     const char *share = share_text(arena, &layout), *copies = copies_text(arena, &layout);
+    const Layout *home = finder->layouts->homes[held->value->id];
+    const uint32_t varying = surveyed(finder->layouts->survey, held->value)->varying;
+    const bool has_moved = home && !same_holders(home, &held->layout, varying);
     if (layout.registers.count == held->layout.registers.count)
         return (Holding){layout, name,
-                         string_format(arena, "each thread holds %s, in `%s`%s%s", share, name,
-                                       layout.is_from_dot ? ", as the multiply leaves them" : "", copies)};
+                         string_format(arena, "%seach thread holds %s, in `%s`%s%s",
+                                       has_moved ? "after a trip through shared memory, " : "", share, name,
+                                       layout.is_from_dot ? ", laid out for a `tl.dot`" : "", copies)};
     const uint32_t left_out = list_set(&layout.registers) & ~list_set(&held->layout.registers);
-    const bool steps = left_out & surveyed(finder->layouts->survey, held->value)->varying;
+    const bool steps = left_out & varying;
     return (Holding){layout, NULL,
                      string_format(arena, "each thread has %s but keeps only %d, in `%s`, since the others %s%s", share,
                                    1 << held->layout.registers.count, name, steps ? "differ by known steps" : "repeat",
@@ -192,6 +206,8 @@ static Holding passing_holding(const Finder *finder, const Value *value, const L
         note = string_format(arena, "it goes straight to shared memory; %seach %sthread copies %s",
                              finder->findings->code->maps.count ? "where TMA cannot bring it, " : "",
                              finder->findings->code->barrier ? "producer " : "", share);
+    else if (is_made_by(value, OP_DOT))
+        note = string_format(arena, "each thread holds %s, which the multiply updates in place%s", share, copies);
     else if (is_made_by(value, OP_VIEW) && !is_block(operand(value->op, 0)))
         note = string_format(arena, "its elements are all equal; each thread has %s", share);
     else if (is_made_by(value, OP_VIEW))
@@ -213,7 +229,8 @@ static void describe(Finder *finder, const Value *value)
     bool is_kept_at_home = false;
     for (int i = 0; i < known->held.count; i++)
         is_kept_at_home |= home && same_layout(home, &known->held.items[i]->layout);
-    if (home && !is_resident && !is_kept_at_home && (op_has(value->op, ELEMENTWISE) || is_made_by(value, OP_VIEW)))
+    const bool is_formula = op_has(value->op, ELEMENTWISE) || is_made_by(value, OP_VIEW);
+    if (home && !is_resident && !is_kept_at_home && (is_formula || !known->held.count))
         add_holding(arena, block, passing_holding(finder, value, home));
     for (int i = 0; i < known->held.count; i++)
         add_holding(arena, block, kept_holding(finder, known->held.items[i]));

@@ -158,7 +158,12 @@ FindingsList gather_findings(Arena *arena, const Translation *translation)
                    .has_line_directives = program->has_line_directives},
     };
     FindingsList list = {0};
-    for (int i = 0; i < program->launchers.count; i++)
-        examine_launcher(arena, &program->launchers.items[i], &printing, &list);
+    for (int i = 0; i < program->launchers.count; i++) {
+        const Launcher *launcher = &program->launchers.items[i];
+        examine_launcher(arena, launcher, &printing, &list);
+        for (int j = 0; j < launcher->configs.count; j++)
+            if (launcher->configs.items[j].instance != launcher->instance)
+                examine_launcher(arena, &launcher->configs.items[j], &printing, &list);
+    }
     return list;
 }

@@ -20,7 +20,7 @@ typedef struct BlockFinding {
     const char *name;
     bool is_named; /* by the source */
     Type type;
-    Span span, statement;
+    Span statement;
     VECTOR(Holding) holdings; /* none if no thread has a share of its own */
 } BlockFinding;
 
