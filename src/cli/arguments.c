@@ -1,15 +1,43 @@
 #include "cli/arguments.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#include "cli/help.h"
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
+static const char *const COMMAND_NAMES[NUM_COMMANDS] = {NULL, "run", "tune"};
+
+/* Sets of commands. */
+enum {
+    TRANSLATE = 1 << COMMAND_TRANSLATE,
+    RUN = 1 << COMMAND_RUN,
+    TUNE = 1 << COMMAND_TUNE,
+    EXPLAIN = 1 << COMMAND_EXPLAIN,
+    ALL = TRANSLATE | RUN | TUNE | EXPLAIN,
+};
+
+/* Exactly one of the three places is set. */
+typedef struct Option {
+    const char *spelling;
+    unsigned commands;
+    bool *flag;
+    const char **value;
+    StringList *list;
+} Option;
+
 typedef struct Reader {
     Arena *arena;
+    Arguments *arguments;
     const char *const *words; /* those that are left */
     int count;
     const char *problem;
+    /* Values that are still text. */
+    StringList architectures;
+    const char *device, *relative, *absolute;
 } Reader;
 
 static void advance(Reader *reader, int count)
@@ -18,41 +46,116 @@ static void advance(Reader *reader, int count)
     reader->count -= count;
 }
 
-static bool read_flag(Reader *reader, const char *option)
+/* A value may be joined to its option: `--long=VALUE` or `-sVALUE`. */
+static bool matches(const Option *option, const char *word)
 {
-    const bool matches = string_equal(reader->words[0], option);
-    advance(reader, matches);
-    return matches;
+    if (!string_starts_with(word, option->spelling))
+        return false;
+    const char next = word[strlen(option->spelling)];
+    return !next || (!option->flag && (option->spelling[1] != '-' || next == '='));
 }
 
-/* Reads `--long VALUE`, `--long=VALUE`, `-s VALUE` or `-sVALUE`. */
-static bool read_value(Reader *reader, const char *option, const char **value)
+static const char *read_value(Reader *reader, const char *spelling)
 {
-    if (!string_starts_with(reader->words[0], option))
-        return false;
-    const char *rest = reader->words[0] + strlen(option);
-    const bool is_long = option[1] == '-';
-    if (is_long && *rest && *rest != '=')
-        return false;
-    advance(reader, 1);
-    *value = *rest ? rest + is_long : "";
-    if (!*rest && reader->count > 0) {
-        *value = reader->words[0];
+    const char *rest = reader->words[0] + strlen(spelling);
+    const char *value = *rest ? rest + (spelling[1] == '-') : reader->count > 1 ? reader->words[1] : "";
+    advance(reader, *rest || reader->count == 1 ? 1 : 2);
+    if (!*value)
+        reader->problem = string_format(reader->arena, "%s needs a value", spelling);
+    return value;
+}
+
+static const char *misplaced(Arena *arena, const Option *option)
+{
+    Text text = {.arena = arena};
+    for (int command = 0; command < NUM_COMMANDS; command++)
+        if (option->commands >> command & 1)
+            text_format(&text, "%s'b2cu %s'", text.length ? " and " : "", command ? COMMAND_NAMES[command] : "FILE");
+    return string_format(arena, "%s is only for %s", option->spelling, text_string(&text));
+}
+
+static void store_option(Reader *reader, const Option *option)
+{
+    if (!(option->commands >> reader->arguments->command & 1)) {
+        reader->problem = misplaced(reader->arena, option);
+    } else if (option->flag) {
+        *option->flag = true;
         advance(reader, 1);
+    } else if (option->list) {
+        const char *value = read_value(reader, option->spelling);
+        PUSH(reader->arena, *option->list, value);
+    } else {
+        const char *earlier = *option->value, *value = *option->value = read_value(reader, option->spelling);
+        if (earlier && !reader->problem && !string_equal(earlier, value))
+            reader->problem =
+                string_format(reader->arena, "%s is given twice: '%s' and '%s'", option->spelling, earlier, value);
     }
-    if (!**value)
-        reader->problem = string_format(reader->arena, "%s needs a value", option);
-    return true;
 }
 
-static bool read_single_value(Reader *reader, const char *option, const char **value)
+static void read_option(Reader *reader)
 {
-    const char *earlier = *value;
-    if (!read_value(reader, option, value))
-        return false;
-    if (earlier && !reader->problem && !string_equal(earlier, *value))
-        reader->problem = string_format(reader->arena, "%s is given twice: '%s' and '%s'", option, earlier, *value);
-    return true;
+    Arguments *arguments = reader->arguments;
+    Request *request = &arguments->request;
+    const Option options[] = {
+        {"-h", ALL, .flag = &arguments->wants_help},
+        {"--help", ALL, .flag = &arguments->wants_help},
+        {"--version", ALL, .flag = &arguments->wants_version},
+        {"-k", ALL, .value = &request->front.kernel},
+        {"--kernel", ALL, .value = &request->front.kernel},
+        {"-I", ALL, .list = &request->front.include_directories},
+        {"--arch", ALL, .list = &reader->architectures},
+        {"--plain", ALL, .flag = &request->plain},
+        {"--debug", ALL, .flag = &request->front.debug},
+        {"--line-directives", TRANSLATE | RUN, .flag = &request->line_directives},
+        {"-o", TRANSLATE | EXPLAIN, .value = &arguments->output},
+        {"--header", TRANSLATE, .value = &arguments->header},
+        {"--depfile", TRANSLATE, .value = &arguments->depfile},
+        {"--list", TRANSLATE, .flag = &request->list},
+        {"--dump-after", TRANSLATE, .value = &request->dump_after},
+        {"--cpu-flags", TRANSLATE, .flag = &arguments->wants_cpu_flags},
+        {"--device", RUN, .value = &reader->device},
+        {"--check", RUN, .flag = &arguments->check},
+        {"--time", RUN, .flag = &arguments->time},
+        {"--print", RUN, .list = &arguments->printed},
+        {"--save", RUN, .list = &arguments->saved},
+        {"--expect", RUN | TUNE, .list = &arguments->expected},
+        {"--rtol", RUN | TUNE, .value = &reader->relative},
+        {"--atol", RUN | TUNE, .value = &reader->absolute},
+    };
+    for (int i = 0; i < COUNT_OF(options); i++)
+        if (matches(&options[i], reader->words[0])) {
+            store_option(reader, &options[i]);
+            return;
+        }
+    const int taken =
+        read_instance_option(reader->arena, &request->front.options, reader->words, reader->count, &reader->problem);
+    if (taken > 0)
+        advance(reader, taken);
+    else if (taken == 0)
+        reader->problem = string_format(reader->arena, "unknown option '%s'", reader->words[0]);
+}
+
+static bool is_assignment(const char *word)
+{
+    const char *equals = strchr(word, '=');
+    return equals && equals != word && equals[1];
+}
+
+static void read_operand(Reader *reader)
+{
+    Arguments *arguments = reader->arguments;
+    const char *word = reader->words[0];
+    if (!arguments->input)
+        arguments->input = word;
+    else if (arguments->command == COMMAND_TRANSLATE)
+        reader->problem =
+            string_format(reader->arena, "expected one input file, but found '%s' and '%s'", arguments->input, word);
+    else if (is_assignment(word))
+        PUSH(reader->arena, arguments->values, word);
+    else
+        reader->problem = string_format(reader->arena, "expected NAME=VALUE after the file '%s', but found '%s'",
+                                        arguments->input, word);
+    advance(reader, 1);
 }
 
 static const char *check_architecture(Arena *arena, const char *name)
@@ -66,78 +169,63 @@ static const char *check_architecture(Arena *arena, const char *name)
     return NULL;
 }
 
-static void add_architectures(Reader *reader, const char *list, StringList *architectures)
+static void add_architectures(Reader *reader, const char *list)
 {
     while (!reader->problem) {
         const size_t length = strcspn(list, ",");
         const char *name = string_copy(reader->arena, list, length);
         reader->problem = check_architecture(reader->arena, name);
-        PUSH(reader->arena, *architectures, name);
+        PUSH(reader->arena, reader->arguments->request.architectures, name);
         if (!list[length])
             break;
         list += length + 1;
     }
 }
 
-static bool read_file_option(Reader *reader, Arguments *arguments)
+static double read_tolerance(Reader *reader, const char *option, const char *text)
 {
-    Request *request = &arguments->request;
-    const char *value = NULL;
-    if (read_flag(reader, "--help") || read_flag(reader, "-h"))
-        arguments->action = ACTION_HELP;
-    else if (read_flag(reader, "--version"))
-        arguments->action = ACTION_VERSION;
-    else if (read_flag(reader, "--cpu-flags"))
-        arguments->action = ACTION_CPU_FLAGS;
-    else if (read_flag(reader, "--plain"))
-        request->plain = true;
-    else if (read_flag(reader, "--list"))
-        request->list = true;
-    else if (read_flag(reader, "--debug"))
-        request->front.debug = true;
-    else if (read_flag(reader, "--autotune"))
-        reader->problem = "--autotune is not supported; choose one config with --config N";
-    else if (read_value(reader, "-I", &value))
-        PUSH(reader->arena, request->front.include_directories, value);
-    else if (read_value(reader, "--arch", &value))
-        add_architectures(reader, value, &request->architectures);
-    else
-        return read_single_value(reader, "-k", &request->front.kernel) ||
-               read_single_value(reader, "--kernel", &request->front.kernel) ||
-               read_single_value(reader, "-o", &arguments->output) ||
-               read_single_value(reader, "--header", &arguments->header) ||
-               read_single_value(reader, "--depfile", &arguments->depfile) ||
-               read_single_value(reader, "--dump-after", &request->dump_after);
-    return true;
+    char *end = NULL;
+    const double tolerance = text ? strtod(text, &end) : NAN;
+    if (text && (*end || !isfinite(tolerance) || tolerance < 0))
+        reader->problem = string_format(reader->arena, "%s needs a number such as 1e-3, not '%s'", option, text);
+    if (text && !reader->arguments->expected.count)
+        reader->problem = string_format(reader->arena, "%s needs --expect", option);
+    return tolerance;
 }
 
-static void read_option(Reader *reader, Arguments *arguments)
+static Device choose_device(Reader *reader)
 {
-    if (read_file_option(reader, arguments))
-        return;
-    InstanceOptions *options = &arguments->request.front.options;
-    const int taken = read_instance_option(reader->arena, options, reader->words, reader->count, &reader->problem);
-    if (taken > 0)
-        advance(reader, taken);
-    else if (taken == 0)
-        reader->problem = string_format(reader->arena, "unknown option '%s'", reader->words[0]);
+    const Arguments *arguments = reader->arguments;
+    const bool is_cpu = string_equal(reader->device, "cpu"), is_gpu = string_equal(reader->device, "gpu");
+    if (reader->device && !is_cpu && !is_gpu)
+        reader->problem = string_format(reader->arena, "--device takes cpu or gpu, not '%s'", reader->device);
+    else if (arguments->check && (is_gpu || arguments->time))
+        reader->problem = string_format(reader->arena, "--check runs on the CPU, so it cannot be used with %s",
+                                        is_gpu ? "--device gpu" : "--time");
+    else if (arguments->time && is_cpu)
+        reader->problem = "--time needs the GPU: the CPU runtime's speed says nothing about a kernel's";
+    if (is_gpu || arguments->time || arguments->command == COMMAND_TUNE)
+        return DEVICE_GPU;
+    return is_cpu || arguments->check || arguments->command == COMMAND_EXPLAIN ? DEVICE_CPU : DEVICE_ANY;
 }
 
-static void read_input(Reader *reader, Arguments *arguments)
+static void check_assignments(Reader *reader, const char *option, const char *form, const StringList *words)
 {
-    if (arguments->input)
-        reader->problem = string_format(reader->arena, "expected one input file, but found '%s' and '%s'",
-                                        arguments->input, reader->words[0]);
-    arguments->input = reader->words[0];
-    advance(reader, 1);
+    for (int i = 0; i < words->count; i++)
+        if (!is_assignment(words->items[i]))
+            reader->problem = string_format(reader->arena, "%s needs %s, not '%s'", option, form, words->items[i]);
 }
 
-static const char *list_passes(Arena *arena)
+static void read_texts(Reader *reader)
 {
-    Text text = {.arena = arena};
-    for (int i = 0; pass_name(i); i++)
-        text_format(&text, "%s%s", i ? ", " : "", pass_name(i));
-    return text_string(&text);
+    Arguments *arguments = reader->arguments;
+    for (int i = 0; i < reader->architectures.count; i++)
+        add_architectures(reader, reader->architectures.items[i]);
+    arguments->tolerance.relative = read_tolerance(reader, "--rtol", reader->relative);
+    arguments->tolerance.absolute = read_tolerance(reader, "--atol", reader->absolute);
+    arguments->device = choose_device(reader);
+    check_assignments(reader, "--save", "NAME=FILE", &arguments->saved);
+    check_assignments(reader, "--expect", "NAME=VALUE", &arguments->expected);
 }
 
 static bool is_pass(const char *name)
@@ -153,7 +241,7 @@ static bool names_file(const char *path)
     return path && !string_equal(path, "-");
 }
 
-static const char *check_translation(Arena *arena, const Arguments *arguments)
+static const char *check_combination(Arena *arena, const Arguments *arguments)
 {
     const Request *request = &arguments->request;
     if (request->dump_after && !is_pass(request->dump_after))
@@ -167,60 +255,43 @@ static const char *check_translation(Arena *arena, const Arguments *arguments)
         return "--header cannot be used with --list or --dump-after, which make no code";
     if (arguments->depfile && !names_file(arguments->output))
         return "--depfile needs -o FILE, which is the target of its rule";
+    if (arguments->command == COMMAND_TUNE && request->front.options.has_config)
+        return "'b2cu tune' times every config; 'b2cu run --time --config N' times one";
     return NULL;
+}
+
+static const char *read_command(Arena *arena, Arguments *arguments, Command command, const char *const *words,
+                                int count)
+{
+    *arguments = (Arguments){.command = command};
+    Reader reader = {.arena = arena, .arguments = arguments, .words = words, .count = count};
+    bool options_ended = false;
+    while (reader.count > 0 && !reader.problem && !arguments->wants_help) {
+        if (options_ended || reader.words[0][0] != '-' || !names_file(reader.words[0])) {
+            read_operand(&reader);
+        } else if (string_equal(reader.words[0], "--")) {
+            options_ended = true;
+            advance(&reader, 1);
+        } else {
+            read_option(&reader);
+        }
+    }
+    if (!reader.problem && !arguments->wants_help)
+        read_texts(&reader);
+    if (reader.problem || arguments->wants_help || arguments->wants_version || arguments->wants_cpu_flags)
+        return reader.problem;
+    return check_combination(arena, arguments);
 }
 
 const char *read_arguments(Arena *arena, Arguments *arguments, const char *const *words, int count)
 {
-    Reader reader = {.arena = arena, .words = words, .count = count};
-    bool options_ended = false;
-    while (reader.count > 0 && !reader.problem && arguments->action != ACTION_HELP) {
-        if (options_ended || reader.words[0][0] != '-' || !names_file(reader.words[0]))
-            read_input(&reader, arguments);
-        else if (read_flag(&reader, "--"))
-            options_ended = true;
-        else
-            read_option(&reader, arguments);
+    for (int command = COMMAND_RUN; count > 0 && command < NUM_COMMANDS; command++) {
+        if (!string_equal(words[0], COMMAND_NAMES[command]))
+            continue;
+        /* Any file name will do, so the word is a file's if it exists and no other follows. */
+        if (access(words[0], F_OK) == 0 && !read_command(arena, arguments, COMMAND_TRANSLATE, words, count))
+            return NULL;
+        return read_command(arena, arguments, (Command)command, words + 1, count - 1);
     }
-    if (reader.problem || arguments->action != ACTION_TRANSLATE)
-        return reader.problem;
-    return check_translation(arena, arguments);
-}
-
-const char *help_text(Arena *arena)
-{
-    static const char options[] = "Usage: b2cu [OPTIONS] FILE\n"
-                                  "\n"
-                                  "Translates the Triton kernels in FILE (- for standard input) to CUDA C.\n"
-                                  "\n"
-                                  "  b2cu add.blk -D BLOCK=1024 --grid 'cdiv(n, BLOCK)' -o add.cu --header add.h\n"
-                                  "\n"
-                                  "Instance options, which also work in a '# b2cu:' comment above a kernel:\n"
-                                  "  --name NAME        prefix of the C symbols (default: the kernel's name)\n"
-                                  "  -D NAME=EXPR       fix a parameter or a module-level name to a Python constant\n"
-                                  "  -T NAME=TYPE       a parameter's type: i32, fp32, *fp16; *fp16:16 if aligned\n"
-                                  "  --dtype TYPE       element type of pointers that have none (default: fp32)\n"
-                                  "  --signature LIST   all parameters in order: '*fp32:16, *fp32:16, i32, 1024'\n"
-                                  "  --grid X[,Y[,Z]]   the grid, over parameters and constants; adds NAME_run\n"
-                                  "  --num-warps N      warps in a program (default: 4)\n"
-                                  "  --num-stages N     depth of the load pipeline (default: 3)\n"
-                                  "  --config N         use config N of @triton.autotune\n"
-                                  "\n"
-                                  "File options:\n"
-                                  "  -k, --kernel NAME  translate only this kernel\n"
-                                  "  -o FILE            write the CUDA here, not to standard output\n"
-                                  "  --header FILE      write the C header of the launchers\n"
-                                  "  --depfile FILE     write a Makefile rule that names every file read\n"
-                                  "  -I DIR             look for imports here, after the file's own folder\n"
-                                  "  --arch LIST        target GPUs, such as sm_80,sm_90a (default: sm_75 and later)\n"
-                                  "  --plain            one general variant: the shortest text, for reading\n"
-                                  "  --debug            keep assert and tl.device_assert\n"
-                                  "  --list             list the kernels, their parameters and their instances\n"
-                                  "  --dump-after PASS  print the IR after a pass\n"
-                                  "  --cpu-flags        print the flags that build a generated file for the CPU\n"
-                                  "  -h, --help         print this text\n"
-                                  "  --version          print the version\n"
-                                  "\n"
-                                  "Exit status: 0 done, 1 a fault in the input or in I/O, 2 wrong usage.\n";
-    return string_format(arena, "%sPasses: %s.\n", options, list_passes(arena));
+    return read_command(arena, arguments, COMMAND_TRANSLATE, words, count);
 }

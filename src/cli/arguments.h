@@ -1,21 +1,30 @@
-/* arguments.h: the command line, read into a request for the translator. */
+/* arguments.h: the command line, read into a request for the translator and what the command adds to it. */
 #ifndef B2CU_CLI_ARGUMENTS_H
 #define B2CU_CLI_ARGUMENTS_H
 
-#include "driver/translate.h"
+#include "run/compare.h"
+#include "run/runner.h"
 
-typedef enum Action { ACTION_TRANSLATE, ACTION_HELP, ACTION_VERSION, ACTION_CPU_FLAGS } Action;
+typedef enum Command { COMMAND_TRANSLATE, COMMAND_RUN, COMMAND_TUNE, COMMAND_EXPLAIN, NUM_COMMANDS } Command;
 
+/* A string is NULL if it is not given. */
 typedef struct Arguments {
-    Action action;
-    Request request;                       /* all but its source */
-    const char *input;                     /* "-" is standard input */
-    const char *output, *header, *depfile; /* NULL if not given */
+    Command command;
+    bool wants_help, wants_version, wants_cpu_flags;
+    const char *input; /* "-" is standard input */
+    Request request;   /* all but its source */
+
+    const char *output, *header, *depfile;
+    bool remarks;
+
+    StringList values, expected, saved; /* each NAME=... */
+    StringList printed;
+    Device device;
+    Tolerance tolerance;
+    bool check, time;
 } Arguments;
 
 /* Returns NULL, or what is wrong with the words. */
 const char *read_arguments(Arena *arena, Arguments *arguments, const char *const *words, int count);
-
-const char *help_text(Arena *arena);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "run/files.h"
 
 /* NULL if nothing is there. */
 static char *canonical_path(Arena *arena, const char *path)
@@ -13,23 +14,12 @@ static char *canonical_path(Arena *arena, const char *path)
     return copy;
 }
 
-static char *search_path(Arena *arena, const char *program)
-{
-    for (const char *folders = getenv("PATH"); folders && *folders;) {
-        const int length = (int)strcspn(folders, ":");
-        const char *candidate = length ? string_format(arena, "%.*s/%s", length, folders, program) : program;
-        if (access(candidate, X_OK) == 0)
-            return canonical_path(arena, candidate);
-        folders += length + (folders[length] == ':');
-    }
-    return NULL;
-}
-
 static const char *executable_folder(Arena *arena, const char *program)
 {
     char *path = canonical_path(arena, "/proc/self/exe");
-    if (!path)
-        path = strchr(program, '/') ? canonical_path(arena, program) : search_path(arena, program);
+    const StringList programs = path ? (StringList){0} : find_programs(arena, program);
+    if (programs.count)
+        path = canonical_path(arena, programs.items[0]);
     char *slash = path ? strrchr(path, '/') : NULL;
     if (slash)
         *slash = '\0';
@@ -52,24 +42,30 @@ static const char *shell_quote(Arena *arena, const char *word)
     return needs_quotes ? text_string(&quoted) : word;
 }
 
-static const char *flags_for(Arena *arena, const char *include_folder, const char *library_folder)
+static const CpuRuntime *runtime_in(Arena *arena, const char *include_folder, const char *library_folder)
 {
-    const char *include = canonical_path(arena, include_folder);
-    const char *library = canonical_path(arena, string_format(arena, "%s/libb2cu_cpu.a", library_folder));
-    if (!include || !library)
-        return NULL;
-    return string_format(arena, "-I%s -Wno-unknown-pragmas -fno-strict-aliasing %s -pthread\n",
-                         shell_quote(arena, include), shell_quote(arena, library));
+    const CpuRuntime runtime = {canonical_path(arena, include_folder),
+                                canonical_path(arena, string_format(arena, "%s/libb2cu_cpu.a", library_folder))};
+    return runtime.include_folder && runtime.library ? arena_copy(arena, &runtime, sizeof runtime) : NULL;
 }
 
-const char *cpu_flags(Arena *arena, const char *program)
+const CpuRuntime *find_cpu_runtime(Arena *arena, const char *program)
 {
     const char *folder = executable_folder(arena, program);
     if (!folder)
         return NULL;
-    const char *in_build_tree = flags_for(arena, B2CU_SOURCE_INCLUDE, folder);
+    const CpuRuntime *in_build_tree = runtime_in(arena, B2CU_SOURCE_INCLUDE, folder);
     if (in_build_tree)
         return in_build_tree;
     const char *installed = string_format(arena, "%s/%s", folder, B2CU_INSTALLED_RUNTIME);
-    return flags_for(arena, string_format(arena, "%s/include", installed), installed);
+    return runtime_in(arena, string_format(arena, "%s/include", installed), installed);
+}
+
+const char *cpu_flags(Arena *arena, const CpuRuntime *runtime)
+{
+    const StringList flags = cpu_runtime_flags(arena, runtime);
+    Text line = {.arena = arena};
+    for (int i = 0; i < flags.count; i++)
+        text_format(&line, "%s%c", shell_quote(arena, flags.items[i]), i + 1 < flags.count ? ' ' : '\n');
+    return text_string(&line);
 }

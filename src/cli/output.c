@@ -19,6 +19,11 @@ typedef struct Pending {
     bool owns_descriptor;
 } Pending;
 
+Output text_output(const char *path, const char *text)
+{
+    return (Output){path ? path : "-", text, strlen(text)};
+}
+
 static const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -79,16 +84,14 @@ bool is_same_file(Arena *arena, const char *left, const char *right)
 }
 
 /* This and the functions below return 0 or an errno value. */
-static int write_all(int descriptor, const char *text)
+static int write_all(int descriptor, const Output *output)
 {
-    for (size_t left = strlen(text); left > 0;) {
-        const ssize_t written = write(descriptor, text, left);
+    for (size_t done = 0; done < output->length;) {
+        const ssize_t written = write(descriptor, output->bytes + done, output->length - done);
         if (written < 0 && errno != EINTR)
             return errno;
-        if (written > 0) {
-            text += written;
-            left -= (size_t)written;
-        }
+        if (written > 0)
+            done += (size_t)written;
     }
     return 0;
 }
@@ -110,7 +113,7 @@ static int write_temporary(Arena *arena, Pending *pending, mode_t mode)
     pending->temporary = temporary;
     /* Some file systems have no modes, and the text is still wanted there. */
     (void)fchmod(descriptor, mode);
-    const int error = write_all(descriptor, pending->output.text);
+    const int error = write_all(descriptor, &pending->output);
     return close(descriptor) != 0 && !error ? errno : error;
 }
 
@@ -134,13 +137,13 @@ static int write_other_stream(Arena *arena, Pending *pending)
 {
     (void)arena;
     const bool is_other = !pending->temporary && pending->descriptor != STDOUT_FILENO;
-    return is_other ? write_all(pending->descriptor, pending->output.text) : 0;
+    return is_other ? write_all(pending->descriptor, &pending->output) : 0;
 }
 
 static int write_standard_output(Arena *arena, Pending *pending)
 {
     (void)arena;
-    return pending->descriptor == STDOUT_FILENO ? write_all(STDOUT_FILENO, pending->output.text) : 0;
+    return pending->descriptor == STDOUT_FILENO ? write_all(STDOUT_FILENO, &pending->output) : 0;
 }
 
 static int commit(Arena *arena, Pending *pending)

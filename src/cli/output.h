@@ -6,8 +6,12 @@
 
 typedef struct Output {
     const char *path; /* "-" is standard output */
-    const char *text;
+    const char *bytes;
+    size_t length;
 } Output;
+
+/* A NULL path is standard output too. */
+Output text_output(const char *path, const char *text);
 
 typedef VECTOR(Output) OutputList;
 

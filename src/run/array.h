@@ -35,6 +35,8 @@ void array_allocate(Arena *arena, Array *array);
 Number array_get(const Array *array, int64_t index);
 /* A float type rounds. An integer type takes only what it holds exactly, and otherwise this returns false. */
 bool array_set(Array *array, int64_t index, Number number);
+/* Returns -1; or the index of the first element that the type cannot hold, and then leaves the array as it was. */
+int64_t array_convert(Arena *arena, Array *array, Scalar scalar);
 
 /* "(4, 3)", "(8,)" or "()" */
 const char *array_shape_text(Arena *arena, const Array *array);

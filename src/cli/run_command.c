@@ -1,0 +1,70 @@
+/* run_command.c: `b2cu run`. */
+#include "cli/session.h"
+#include "run/display.h"
+#include "run/expectations.h"
+#include "run/module.h"
+#include "run/npy.h"
+
+/* What --print or --save asks for. */
+typedef struct Wanted {
+    const Given *argument;
+    const char *path; /* NULL to print it */
+} Wanted;
+
+typedef VECTOR(Wanted) WantedList;
+
+static WantedList read_wanted(Session *session, const Call *call)
+{
+    const Arguments *arguments = &session->arguments;
+    WantedList wanted = {0};
+    for (int i = 0; i < arguments->printed.count; i++) {
+        const Given *argument = given_array(&session->diagnostics, call, arguments->printed.items[i], "--print");
+        PUSH(session->arena, wanted, ((Wanted){argument, NULL}));
+    }
+    for (int i = 0; i < arguments->saved.count; i++) {
+        const Given word = split_given(session->arena, arguments->saved.items[i]);
+        const Given *argument = given_array(&session->diagnostics, call, word.name, "--save");
+        PUSH(session->arena, wanted, ((Wanted){argument, word.text}));
+    }
+    return wanted;
+}
+
+static Output array_output(Arena *arena, const Wanted *wanted, const Outcome *outcome)
+{
+    const Array *array = outcome_array(outcome, wanted->argument->array);
+    if (!wanted->path)
+        return text_output(NULL, string_format(arena, "%s\n", array_text(arena, array)));
+    const Text bytes = npy_write(arena, array);
+    return (Output){wanted->path, bytes.data, bytes.length};
+}
+
+static Output timing_output(const Session *session, const Instance *instance, Timing timing)
+{
+    Arena *arena = session->arena;
+    return text_output(NULL, string_format(arena, "%s: %s on %s (median of %d launches; fastest %s)\n", instance->name,
+                                           duration_text(arena, timing.median), session->runner.gpu.name, timing.count,
+                                           duration_text(arena, timing.least)));
+}
+
+void run_command(Session *session)
+{
+    Arena *arena = session->arena;
+    const Arguments *arguments = &session->arguments;
+    const Call call = prepare_call(session);
+    const LaunchMode mode = arguments->check ? LAUNCH_CHECKED : arguments->time ? LAUNCH_TIMED : LAUNCH_PLAIN;
+    const Translation translation = translate_to_run(&session->runner, call.request, mode);
+    accept_translation(session, &translation, &call);
+    const Launch launch = prepare_launch(&session->runner, &call, &translation, mode);
+    const WantedList wanted = read_wanted(session, &call);
+    const ExpectationList expectations = read_expectations(&session->diagnostics, &call, &arguments->expected);
+
+    const Outcome outcome = build_and_launch(&session->runner, &launch);
+    if (!meets_expectations(&session->diagnostics, &outcome, &expectations, arguments->tolerance))
+        diag_abort(&session->diagnostics);
+    OutputList outputs = {0};
+    for (int i = 0; i < wanted.count; i++)
+        PUSH(arena, outputs, array_output(arena, &wanted.items[i], &outcome));
+    if (arguments->time)
+        PUSH(arena, outputs, timing_output(session, only_instance(&translation), outcome.timing));
+    deliver_outputs(session, &outputs);
+}

@@ -1,0 +1,241 @@
+#include "run/call.h"
+
+#include <string.h>
+
+#include "front/format.h"
+#include "run/display.h"
+
+static DeclaredKernel choose_kernel(Diagnostics *diagnostics, const FrontRequest *request)
+{
+    /* The translation will repeat the warnings. */
+    Arena *arena = diagnostics->text.arena;
+    const size_t length = diagnostics->text.length;
+    StringList files_read = {0};
+    const DeclaredKernelList kernels = front_declare(arena, diagnostics, request, &files_read);
+    diagnostics->text.length = length;
+    if (kernels.count == 1)
+        return kernels.items[0];
+    Text names = {.arena = arena};
+    for (int i = 0; i < kernels.count; i++)
+        text_format(&names, "%s%s", i ? ", " : "", kernels.items[i].name);
+    diag_error(diagnostics, kernels.items[1].span, "only one kernel can run, but this file has %d", kernels.count);
+    diag_note(diagnostics, "choose one with --kernel: %s", text_string(&names));
+    diag_abort(diagnostics);
+}
+
+static InstanceOptions choose_line(Diagnostics *diagnostics, const DeclaredKernel *kernel, const char *wanted)
+{
+    Text names = {.arena = diagnostics->text.arena};
+    for (int i = 0; i < kernel->lines.count; i++) {
+        const char *name = kernel->lines.items[i].name ? kernel->lines.items[i].name : kernel->name;
+        if (kernel->lines.count == 1 || string_equal(name, wanted))
+            return kernel->lines.items[i];
+        text_format(&names, "%s%s", i ? ", " : "", name);
+    }
+    diag_error(diagnostics, kernel->span, "only one instance can run, but '%s' has %d", kernel->name,
+               kernel->lines.count);
+    diag_note(diagnostics, "choose one with --name: %s", text_string(&names));
+    diag_abort(diagnostics);
+}
+
+static const DeclaredParameter *find_parameter(const DeclaredKernel *kernel, const char *name)
+{
+    for (int i = 0; i < kernel->parameters.count; i++)
+        if (string_equal(kernel->parameters.items[i].name, name))
+            return &kernel->parameters.items[i];
+    return NULL;
+}
+
+static const Given *find_given(const Call *call, const char *name)
+{
+    for (int i = 0; i < call->givens.count; i++)
+        if (string_equal(call->givens.items[i].name, name))
+            return &call->givens.items[i];
+    return NULL;
+}
+
+static bool has_setting(const StringList *settings, const char *name)
+{
+    for (int i = 0; i < settings->count; i++)
+        if (string_starts_with(settings->items[i], name) && settings->items[i][strlen(name)] == '=')
+            return true;
+    return false;
+}
+
+static bool gives_type(const InstanceOptions *options, const char *name)
+{
+    return options->signature || has_setting(&options->types, name);
+}
+
+static Span name_span(const Given *given)
+{
+    return (Span){given->span.source, 0, given->span.begin - 1};
+}
+
+static _Noreturn void refuse_name(Diagnostics *diagnostics, const Call *call, const Given *given)
+{
+    Text names = {.arena = diagnostics->text.arena};
+    for (int i = 0; i < call->kernel.parameters.count; i++)
+        text_format(&names, "%s%s", i ? ", " : "", call->kernel.parameters.items[i].name);
+    diag_error(diagnostics, name_span(given), "'%s' has no parameter '%s'", call->kernel.name, given->name);
+    diag_note(diagnostics, "it takes (%s)", text_string(&names));
+    diag_abort(diagnostics);
+}
+
+/* A value that is the name of an earlier array shares it, as a kernel that works in place needs. */
+static Given read_given(Diagnostics *diagnostics, const Call *call, const char *word)
+{
+    Given given = split_given(diagnostics->text.arena, word);
+    if (find_given(call, given.name) || has_setting(&call->request.front.options.defines, given.name)) {
+        diag_error(diagnostics, name_span(&given), "'%s' is given a value twice", given.name);
+        diag_abort(diagnostics);
+    }
+    const DeclaredParameter *parameter = find_parameter(&call->kernel, given.name);
+    const Given *shared = find_given(call, given.text);
+    Type real = scalar_type(SCALAR_FP32);
+    if (call->request.front.options.dtype)
+        parse_type(call->request.front.options.dtype, &real);
+    if (parameter && parameter->is_constexpr)
+        return given;
+    if (shared && shared->kind == GIVEN_ARRAY) {
+        given.kind = GIVEN_ARRAY;
+        given.array = shared->array;
+    } else {
+        evaluate_given(diagnostics, &given, real.scalar);
+    }
+    if (!parameter && given.kind == GIVEN_ARRAY)
+        refuse_name(diagnostics, call, &given);
+    /* It may be a module-level name. */
+    given.kind = parameter ? given.kind : GIVEN_CONSTANT;
+    return given;
+}
+
+/* A number has no type of its own, so it takes any that the source or its `# b2cu:` line declares. */
+static void add_option(Arena *arena, Call *call, const Given *given)
+{
+    InstanceOptions *options = &call->request.front.options;
+    if (given->kind == GIVEN_CONSTANT) {
+        PUSH(arena, options->defines, given->word);
+        return;
+    }
+    const DeclaredParameter *parameter = find_parameter(&call->kernel, given->name);
+    if (gives_type(options, given->name) || (given->kind == GIVEN_NUMBER && gives_type(&call->line, given->name)))
+        return;
+    Type type = pointer_type(given->array->scalar);
+    if (given->kind == GIVEN_NUMBER)
+        type = scalar_type(type.scalar == SCALAR_FP64 ? SCALAR_FP32 : type.scalar);
+    const char *setting =
+        string_format(arena, "%s=%s", given->name, type_text(arena, parameter->is_annotated ? parameter->type : type));
+    PUSH(arena, options->types, setting);
+    PUSH(arena, call->implied_types, setting);
+}
+
+Call read_call(Diagnostics *diagnostics, const Request *request, const StringList *words)
+{
+    Arena *arena = diagnostics->text.arena;
+    Call call = {.kernel = choose_kernel(diagnostics, &request->front), .request = *request};
+    call.line = choose_line(diagnostics, &call.kernel, request->front.options.name);
+    /* The lists are the caller's, so they must be copied before they grow. */
+    InstanceOptions *options = &call.request.front.options;
+    options->defines.capacity = options->types.capacity = 0;
+    for (int i = 0; i < words->count; i++) {
+        const Given given = read_given(diagnostics, &call, words->items[i]);
+        PUSH(arena, call.givens, given);
+        add_option(arena, &call, &given);
+    }
+    return call;
+}
+
+static void convert(Diagnostics *diagnostics, const Given *given, Type type)
+{
+    Arena *arena = diagnostics->text.arena;
+    if (type.is_pointer != (given->kind == GIVEN_ARRAY)) {
+        diag_error(diagnostics, given->span, "'%s' has the type %s, so it needs %s", given->name,
+                   type_text(arena, type), type.is_pointer ? "an array" : "a number");
+        diag_abort(diagnostics);
+    }
+    const int64_t misfit = array_convert(arena, given->array, type.scalar);
+    if (misfit >= 0) {
+        diag_error(diagnostics, given->span, "'%s' has the type %s, which cannot hold %s", given->name,
+                   type_text(arena, type), array_element_text(arena, given->array, misfit));
+        diag_abort(diagnostics);
+    }
+}
+
+static void check_all_given(Diagnostics *diagnostics, const Call *call, const Instance *instance)
+{
+    Text names = {.arena = diagnostics->text.arena}, words = names;
+    for (int i = 0; i < instance->parameters.count; i++) {
+        const Parameter *parameter = &instance->parameters.items[i];
+        if (find_given(call, parameter->name))
+            continue;
+        text_format(&names, "%s'%s'", names.length ? ", " : "", parameter->name);
+        text_format(&words, parameter->type.is_pointer ? " '%s=zeros(SIZE)'" : " %s=NUMBER", parameter->name);
+    }
+    if (!names.length)
+        return;
+    diag_error(diagnostics, instance->span, "'%s' needs a value for %s", instance->kernel_name, text_string(&names));
+    diag_note(diagnostics, "add to the command line:%s", text_string(&words));
+    diag_abort(diagnostics);
+}
+
+static void check_none_fixed(Diagnostics *diagnostics, const Call *call, const Instance *instance)
+{
+    for (int i = 0; i < instance->fixed.count; i++) {
+        const FixedParameter *fixed = &instance->fixed.items[i];
+        const Given *given = find_given(call, fixed->name);
+        if (given && given->kind != GIVEN_CONSTANT) {
+            diag_error(diagnostics, name_span(given), "'%s' is already fixed to %s", given->name, fixed->text);
+            diag_note(diagnostics, "leave it out, or change that constant with -D");
+            diag_abort(diagnostics);
+        }
+    }
+}
+
+const Given **bind_arguments(Diagnostics *diagnostics, const Call *call, const Instance *instance)
+{
+    Arena *arena = diagnostics->text.arena;
+    check_all_given(diagnostics, call, instance);
+    check_none_fixed(diagnostics, call, instance);
+    const Given **arguments = NEW_ARRAY(arena, const Given *, instance->parameters.count);
+    for (int i = 0; i < instance->parameters.count; i++) {
+        const Type type = instance->parameters.items[i].type;
+        const Given *given = arguments[i] = find_given(call, instance->parameters.items[i].name);
+        for (int j = 0; j < i; j++)
+            if (arguments[j]->array == given->array && given->array->scalar != type.scalar) {
+                diag_error(diagnostics, given->span, "'%s' and '%s' share an array, but their types differ",
+                           arguments[j]->name, given->name);
+                diag_abort(diagnostics);
+            }
+        convert(diagnostics, given, type);
+    }
+    return arguments;
+}
+
+const Given *given_array(Diagnostics *diagnostics, const Call *call, const char *name, const char *option)
+{
+    const Given *given = find_given(call, name);
+    if (given && given->kind == GIVEN_ARRAY)
+        return given;
+    Text names = {.arena = diagnostics->text.arena};
+    for (int i = 0; i < call->givens.count; i++)
+        if (call->givens.items[i].kind == GIVEN_ARRAY)
+            text_format(&names, "%s%s", names.length ? ", " : "", call->givens.items[i].name);
+    diag_error(diagnostics, (Span){0}, "%s names '%s', which is not one of the arrays", option, name);
+    if (names.length)
+        diag_note(diagnostics, "they are %s", text_string(&names));
+    diag_abort(diagnostics);
+}
+
+void note_constants(Diagnostics *diagnostics, const Call *call, const char *errors)
+{
+    for (int i = 0; i < call->givens.count; i++) {
+        const Given *given = &call->givens.items[i];
+        const DeclaredParameter *parameter = find_parameter(&call->kernel, given->name);
+        if (given->kind == GIVEN_CONSTANT && parameter && !parameter->is_constexpr && strstr(errors, given->word))
+            diag_note(diagnostics,
+                      "'%s' was taken for a constant; an array is a .npy file, a list, an earlier array's name, or "
+                      "made by zeros, ones, arange, rand, randn or randint",
+                      given->name);
+    }
+}

@@ -1,0 +1,27 @@
+/* call.h: one call of a kernel: the NAME=VALUE words, the options that they imply, and the launcher's arguments. */
+#ifndef B2CU_RUN_CALL_H
+#define B2CU_RUN_CALL_H
+
+#include "driver/translate.h"
+#include "run/values.h"
+
+typedef struct Call {
+    DeclaredKernel kernel;
+    InstanceOptions line;     /* its `# b2cu:` line */
+    VECTOR(Given) givens;     /* two may share an array */
+    Request request;          /* for this kernel, with a -D for each constant and a -T for each other value */
+    StringList implied_types; /* those -T */
+} Call;
+
+/* Each of these reports a fault and ends in diag_abort. */
+
+Call read_call(Diagnostics *diagnostics, const Request *request, const StringList *words);
+/* The given for each parameter of the instance, in order, converted to its type. */
+const Given **bind_arguments(Diagnostics *diagnostics, const Call *call, const Instance *instance);
+/* `option` is what asks for it. */
+const Given *given_array(Diagnostics *diagnostics, const Call *call, const char *name, const char *option);
+
+/* After a failed translation: says which values were not taken for arrays, if the errors speak of the command line. */
+void note_constants(Diagnostics *diagnostics, const Call *call, const char *errors);
+
+#endif

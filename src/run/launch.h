@@ -1,0 +1,43 @@
+/* launch.h: runs a built kernel once, in a process of its own, and gathers what came of it. */
+#ifndef B2CU_RUN_LAUNCH_H
+#define B2CU_RUN_LAUNCH_H
+
+#include "explain/trace.h"
+#include "run/call.h"
+
+typedef enum LaunchMode {
+    LAUNCH_PLAIN,
+    LAUNCH_TIMED, /* once, and then many times more without what the kernel prints */
+    /* These two need the CPU, and a translation with `watch`. */
+    LAUNCH_CHECKED,
+    LAUNCH_TRACED,
+} LaunchMode;
+
+typedef struct Launch {
+    const Call *call;
+    const Translation *translation;
+    const Given *const *arguments; /* by parameter; they are not changed */
+    const char *library;
+    LaunchMode mode;
+    bool is_on_gpu, is_silent;
+} Launch;
+
+typedef struct Timing {
+    double median, least; /* in seconds */
+    int count;
+} Timing;
+
+typedef struct Outcome {
+    bool was_loaded, succeeded;
+    const char *diagnostics;
+    Trace trace;    /* its arrays are always filled in, with what they held before */
+    Array *results; /* what each of them holds now */
+    Timing timing;
+} Outcome;
+
+Outcome launch_kernel(Arena *arena, const Launch *launch);
+
+/* What one of the call's arrays holds after a launch that succeeded. */
+const Array *outcome_array(const Outcome *outcome, const Array *before);
+
+#endif

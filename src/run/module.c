@@ -1,0 +1,26 @@
+#include "run/module.h"
+
+#include "base/embedded.h"
+
+static void append_embedded(Text *text, const char *path)
+{
+    for (const EmbeddedFile *file = embedded_files; file->path; file++)
+        if (string_equal(file->path, path))
+            text_append(text, file->text);
+}
+
+const char *module_source(Arena *arena, const Translation *translation)
+{
+    const Instance *instance = only_instance(translation);
+    Text text = {.arena = arena};
+    append_embedded(&text, "run/module.h");
+    append_embedded(&text, "run/module.cuh");
+    text_format(&text, "#line 1 \"%s.cu\"\n%s\n", instance->name, translation->output);
+    text_append(&text, "cudaError_t b2cu_host::start(void *const *arguments)\n{\n");
+    text_format(&text, "    return ::%s_%s", instance->name,
+                instance->grid[0] ? "run(nullptr" : "launch(nullptr, dim3(1)");
+    for (int i = 0; i < instance->parameters.count; i++)
+        text_format(&text, ", Argument{arguments[%d]}", i);
+    text_append(&text, ");\n}\n");
+    return text_string(&text);
+}

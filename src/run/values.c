@@ -1,0 +1,59 @@
+#include "run/values.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "run/digest.h"
+#include "run/files.h"
+#include "run/makers.h"
+#include "run/npy.h"
+#include "syntax/parse.h"
+
+Given split_given(Arena *arena, const char *word)
+{
+    const char *equals = strchr(word, '=');
+    const Source *source = source_create(arena, "<command line>", word, strlen(word));
+    const Span span = {source, (int)(strchr(source->text, '=') + 1 - source->text), source->length};
+    return (Given){word, string_copy(arena, word, (size_t)(equals - word)), equals + 1, span, GIVEN_CONSTANT, NULL};
+}
+
+static Array *load_array(Diagnostics *diagnostics, const char *path)
+{
+    Arena *arena = diagnostics->text.arena;
+    size_t length = 0;
+    char *bytes = read_whole_file(path, &length);
+    const NpyResult result =
+        bytes ? npy_read(arena, (const unsigned char *)bytes, length) : (NpyResult){.problem = strerror(errno)};
+    free(bytes);
+    if (result.problem) {
+        diag_error(diagnostics, (Span){0}, "cannot read '%s': %s", path, result.problem);
+        diag_abort(diagnostics);
+    }
+    return arena_copy(arena, &result.array, sizeof result.array);
+}
+
+void evaluate_given(Diagnostics *diagnostics, Given *given, Scalar real_type)
+{
+    Arena *arena = diagnostics->text.arena;
+    if (names_array_file(given->text)) {
+        given->kind = GIVEN_ARRAY;
+        given->array = load_array(diagnostics, given->text);
+        return;
+    }
+    SyntaxError problem = {0};
+    const Expression *expression = parse_expression(arena, given->span, &problem);
+    if (!expression) {
+        diag_error(diagnostics, problem.span, "%s", problem.message);
+        diag_note(diagnostics, "a value is a Python constant, a file whose name ends in .npy, or an array such as "
+                               "'ones(4, 3)'");
+        diag_abort(diagnostics);
+    }
+    /* Seeded by the name, two random arrays differ, and each is the same in every run. */
+    Digest seed = digest_start();
+    digest_string(&seed, given->name);
+    Making making = {arena, diagnostics, real_type, seed.low};
+    Array *number = make_number(&making, expression);
+    given->array = number ? number : make_array(&making, expression);
+    given->kind = number ? GIVEN_NUMBER : given->array ? GIVEN_ARRAY : GIVEN_CONSTANT;
+}

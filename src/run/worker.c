@@ -1,0 +1,266 @@
+#include "run/worker.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "run/check.h"
+#include "run/process.h"
+
+enum { MIN_TIMINGS = 5, MAX_TIMINGS = 1000 };
+static const double WARM_UP_SECONDS = 0.025, TIMING_SECONDS = 0.1;
+
+/* The process ends when the work does, so nothing is released. */
+typedef struct Worker {
+    Arena arena;
+    Diagnostics diagnostics;
+    FILE *channel;
+    const Launch *launch;
+    B2cuModule *module;
+    PlacedArrayList arrays;
+    bool *is_changed; /* by array */
+    void **arguments;
+    Gatherer gatherer;
+    Checker checker;
+    int64_t num_traced;
+} Worker;
+
+static void send(Worker *worker, MessageKind kind, int index, const void *bytes, size_t length)
+{
+    fwrite(&(Message){kind, index, length}, sizeof(Message), 1, worker->channel);
+    if (length)
+        fwrite(bytes, 1, length, worker->channel);
+}
+
+static void send_diagnostics(Worker *worker, MessageKind kind)
+{
+    Text *text = &worker->diagnostics.text;
+    send(worker, kind, 0, text_string(text), text->length);
+    text->length = 0;
+}
+
+static _Noreturn void finish(Worker *worker)
+{
+    send_diagnostics(worker, MESSAGE_DIAGNOSTICS);
+    send(worker, worker->diagnostics.num_errors ? MESSAGE_FAILED : MESSAGE_SUCCEEDED, 0, NULL, 0);
+    leave_child(worker->channel);
+}
+
+static _Noreturn void fail(Worker *worker, const char *task, const char *reason)
+{
+    diag_error(&worker->diagnostics, (Span){0}, "cannot %s: %s", task, reason);
+    finish(worker);
+}
+
+static void require(Worker *worker, int error, const char *task)
+{
+    if (error)
+        fail(worker, task, worker->module->describe(error));
+}
+
+static void load_module(Worker *worker)
+{
+    void *library = dlopen(worker->launch->library, RTLD_NOW);
+    worker->module = library ? dlsym(library, MODULE_SYMBOL) : NULL;
+    if (!worker->module)
+        fail(worker, "load the compiled kernel", dlerror());
+    send(worker, MESSAGE_LOADED, 0, NULL, 0);
+    fflush(worker->channel);
+    require(worker, worker->module->prepare(), "use the GPU");
+}
+
+static unsigned char *copy_to_device(Worker *worker, const unsigned char *bytes, size_t length)
+{
+    void *copy = NULL;
+    require(worker, worker->module->allocate(&copy, length), "allocate the arrays on the GPU");
+    require(worker, worker->module->copy(copy, bytes, length), "copy the arrays to the GPU");
+    return copy;
+}
+
+static void place_arguments(Worker *worker, const Trace *trace)
+{
+    const Launch *launch = worker->launch;
+    for (int i = 0; i < trace->arrays.count; i++) {
+        PlacedArray placed = {.name = trace->arrays.items[i].name, .array = trace->arrays.items[i].array, .number = i};
+        if (!place_array(&placed, !launch->is_on_gpu))
+            fail(worker, "allocate the arrays", strerror(errno));
+        if (launch->is_on_gpu)
+            placed.device_image = copy_to_device(worker, placed.image, placed.image_bytes);
+        PUSH(&worker->arena, worker->arrays, placed);
+    }
+    const int count = only_instance(launch->translation)->parameters.count;
+    void **pointers = NEW_ARRAY(&worker->arena, void *, count);
+    worker->arguments = NEW_ARRAY(&worker->arena, void *, count);
+    for (int i = 0; i < count; i++) {
+        const Given *given = launch->arguments[i];
+        for (int j = 0; j < worker->arrays.count; j++)
+            if (worker->arrays.items[j].array == given->array)
+                pointers[i] = worker->arrays.items[j].device_image + MARGIN_BYTES;
+        worker->arguments[i] = given->kind == GIVEN_ARRAY ? (void *)&pointers[i] : given->array->data;
+    }
+}
+
+static void trace_access(Worker *worker, const SeenAccess *access)
+{
+    if (!worker->num_traced)
+        send(worker, MESSAGE_GRID, 0, access->grid, sizeof access->grid);
+    worker->num_traced += access->count;
+    if (worker->num_traced > MAX_TRACED_ELEMENTS) {
+        send(worker, MESSAGE_TRUNCATED, 0, NULL, 0);
+        finish(worker);
+    }
+    TracedElement *elements = NEW_ARRAY(&worker->arena, TracedElement, access->count);
+    for (int i = 0; i < access->count; i++) {
+        const SeenElement *seen = &access->elements[i];
+        const int array = locate_address(&worker->arrays, seen->address);
+        const int64_t offset = array < 0 ? 0 : element_offset(&worker->arrays.items[array], seen->address);
+        elements[i] = (TracedElement){offset, array, seen->is_active};
+    }
+    TracedAccess traced = {.op = access->op, .count = access->count};
+    memcpy(traced.program, access->program, sizeof traced.program);
+    send(worker, MESSAGE_ACCESS, 0, &traced, sizeof traced);
+    fwrite(elements, sizeof *elements, (size_t)access->count, worker->channel);
+}
+
+/* No thread makes an access before the last of its elements has come through here. */
+static void watch(void *watcher, const B2cuSighting *sighting)
+{
+    Worker *worker = watcher;
+    const SeenAccess *access = gather_sighting(&worker->gatherer, sighting);
+    const bool is_traced = worker->launch->mode == LAUNCH_TRACED;
+    if (access && is_traced)
+        trace_access(worker, access);
+    if (!access || check_access(&worker->checker, access))
+        return;
+    if (is_traced)
+        send_diagnostics(worker, MESSAGE_TRACED_FAULT);
+    finish(worker);
+}
+
+static void start_watching(Worker *worker)
+{
+    const Launch *launch = worker->launch;
+    worker->gatherer = (Gatherer){.arena = &worker->arena, .sites = &launch->translation->watched};
+    worker->checker =
+        (Checker){&worker->diagnostics, launch->call, &worker->arrays,
+                  launch->mode == LAUNCH_CHECKED ? race_finder_create(&worker->arena, &worker->arrays) : NULL};
+    worker->module->watch = watch;
+    worker->module->watcher = worker;
+}
+
+static const char *launch_advice(int error)
+{
+    /* Values of cudaError_t. */
+    enum { INVALID_VALUE = 1, INVALID_CONFIGURATION = 9, ILLEGAL_ADDRESS = 700, NO_RESOURCES = 701, MISALIGNED = 716 };
+    if (error == INVALID_VALUE || error == INVALID_CONFIGURATION)
+        return "a grid's extents lie between 0 and (2147483647, 65535, 65535), its divisors are not zero, and "
+               "arguments keep what ':16' promises";
+    if (error == NO_RESOURCES)
+        return "the kernel does not fit this device; make its blocks smaller, or lower --num-stages";
+    return error == ILLEGAL_ADDRESS || error == MISALIGNED ? CHECK_ADVICE : NULL;
+}
+
+static void launch_once(Worker *worker)
+{
+    const Launch *launch = worker->launch;
+    const Instance *instance = only_instance(launch->translation);
+    const int error = worker->module->launch(worker->arguments);
+    if (error) {
+        diag_error(&worker->diagnostics, instance->span, "the launch of '%s' failed: %s", instance->kernel_name,
+                   worker->module->describe(error));
+        const char *advice = launch_advice(error);
+        if (advice)
+            diag_note(&worker->diagnostics, "%s", advice);
+        finish(worker);
+    }
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fail(worker, "write to standard output", strerror(errno));
+}
+
+static void send_arrays(Worker *worker)
+{
+    worker->is_changed = NEW_ARRAY(&worker->arena, bool, worker->arrays.count);
+    for (int i = 0; i < worker->arrays.count; i++) {
+        const PlacedArray *placed = &worker->arrays.items[i];
+        if (worker->launch->is_on_gpu)
+            require(worker, worker->module->copy(placed->image, placed->device_image, placed->image_bytes),
+                    "copy the arrays from the GPU");
+        if (!are_margins_intact(placed)) {
+            diag_warning(&worker->diagnostics, (Span){0}, "the kernel wrote outside %s", placed->name);
+            diag_note(&worker->diagnostics, CHECK_ADVICE);
+        }
+        const size_t bytes = array_bytes(placed->array);
+        worker->is_changed[i] = memcmp(placed->image + MARGIN_BYTES, placed->array->data, bytes) != 0;
+        if (worker->is_changed[i])
+            send(worker, MESSAGE_ARRAY, i, placed->image + MARGIN_BYTES, bytes);
+    }
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Every launch starts from the same arrays, since a kernel may count in them or hold locks there. */
+static float time_once(Worker *worker, unsigned char *const *originals)
+{
+    for (int i = 0; i < worker->arrays.count; i++) {
+        const PlacedArray *placed = &worker->arrays.items[i];
+        if (originals[i])
+            require(worker,
+                    worker->module->copy(placed->device_image + MARGIN_BYTES, originals[i], array_bytes(placed->array)),
+                    "restore the arrays");
+    }
+    float milliseconds = 0;
+    require(worker, worker->module->time(worker->arguments, &milliseconds), "time the kernel");
+    return milliseconds;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    return (*(const float *)left > *(const float *)right) - (*(const float *)left < *(const float *)right);
+}
+
+static void send_timing(Worker *worker)
+{
+    silence_output();
+    unsigned char **originals = NEW_ARRAY(&worker->arena, unsigned char *, worker->arrays.count);
+    for (int i = 0; i < worker->arrays.count; i++) {
+        const Array *array = worker->arrays.items[i].array;
+        originals[i] = worker->is_changed[i] ? copy_to_device(worker, array->data, array_bytes(array)) : NULL;
+    }
+    for (const double end = seconds_now() + WARM_UP_SECONDS; seconds_now() < end;)
+        time_once(worker, originals);
+    float milliseconds[MAX_TIMINGS];
+    int count = 0;
+    for (const double end = seconds_now() + TIMING_SECONDS;
+         count < MIN_TIMINGS || (count < MAX_TIMINGS && seconds_now() < end);)
+        milliseconds[count++] = time_once(worker, originals);
+    qsort(milliseconds, (size_t)count, sizeof *milliseconds, compare_times);
+    send(worker, MESSAGE_TIMING, 0, &(Timing){1e-3 * milliseconds[count / 2], 1e-3 * milliseconds[0], count},
+         sizeof(Timing));
+}
+
+void run_worker(FILE *channel, void *assignment)
+{
+    const Assignment *given = assignment;
+    Worker worker = {.channel = channel, .launch = given->launch};
+    worker.diagnostics.text.arena = &worker.arena;
+    if (worker.launch->is_silent)
+        silence_output();
+    /* What a kernel printed before it crashed is still wanted. */
+    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+    load_module(&worker);
+    place_arguments(&worker, given->trace);
+    start_watching(&worker);
+    launch_once(&worker);
+    if (worker.launch->mode != LAUNCH_TRACED)
+        send_arrays(&worker);
+    if (worker.launch->mode == LAUNCH_TIMED)
+        send_timing(&worker);
+    finish(&worker);
+}
