@@ -2,6 +2,7 @@
 //
 // Programs run one after another in the order of their ids. Only when one spins does the next become resident beside
 // it, and then all residents take turns. So a run depends on nothing but its inputs and B2CU_SEED.
+#include "device.h"
 #include "program.h"
 
 #include <algorithm>
@@ -24,6 +25,7 @@ constexpr std::chrono::seconds DEADLOCK_TIME(2);
 
 struct SharedLimit {
     const void *kernel;
+    long context;
     int bytes;
     SharedLimit *next;
 };
@@ -63,7 +65,8 @@ PooledProgram take_program()
 SharedLimit *find_shared_limit(const void *kernel)
 {
     SharedLimit *limit = shared_limits;
-    while (limit && limit->kernel != kernel)
+    const long context = current_device().context;
+    while (limit && (limit->kernel != kernel || limit->context != context))
         limit = limit->next;
     return limit;
 }
@@ -193,12 +196,13 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute
         return record(cudaErrorInvalidDeviceFunction);
     if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout && value >= -1 && value <= 100)
         return cudaSuccess;
-    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize || value < 0 || value > MAX_SHARED_BYTES)
+    const Device device = current_device();
+    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize || value < 0 || value > device.max_shared_bytes)
         return record(cudaErrorInvalidValue);
     const std::lock_guard<std::mutex> guard(registry_lock);
     if (SharedLimit *limit = find_shared_limit(kernel))
         limit->bytes = value;
-    else if (SharedLimit *added = new (std::nothrow) SharedLimit{kernel, value, shared_limits})
+    else if (SharedLimit *added = new (std::nothrow) SharedLimit{kernel, device.context, value, shared_limits})
         shared_limits = added;
     else
         return record(cudaErrorMemoryAllocation);
