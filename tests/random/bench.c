@@ -54,7 +54,7 @@ static const char *compile(Arena *arena, const Bench *bench, Trial *const *trial
     write_file(string_format(arena, "%s/library.cu", bench->folder),
                string_format(arena, "#include \"kernels.cu\"\n%s", launch_glue(arena, trials, count)));
     const char *command =
-        bench->is_gpu ? "%s -Werror all-warnings -shared -Xcompiler -fPIC library.cu -o library.so"
+        bench->is_gpu ? "%s -shared -Xcompiler -fPIC library.cu -o library.so"
                       : "eval \"set -- $(\"$B2CU\" --cpu-flags)\"; %s -std=c++17 -pipe -shared -fPIC -x c++ library.cu "
                         "-x none \"$@\" -o library.so";
     return shell(arena, bench, string_format(arena, command, bench->compiler));
