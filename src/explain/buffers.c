@@ -178,7 +178,7 @@ static void name_buffer(const Walker *walker, const Statement *declaration)
     const int line = statement_lines(walker->findings, declaration).first;
     finding->name = variable_now(declaration->variable)->name;
     finding->statement = line_origin(walker->findings, line);
-    if (buffer->is_ring || !buffer->value)
+    if (!buffer->value || is_made_by(buffer->value, OP_FETCH))
         finding->first = line;
 }
 
