@@ -73,3 +73,23 @@ template <int PENDING> static __device__ __forceinline__ void async_wait()
     asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
 #endif
 }
+
+// helper: async_wait_all_but
+// The same for a number up to MOST that is known only at run time.
+template <int MOST> static __device__ __forceinline__ void async_wait_all_but(int pending)
+{
+    if (MOST == 0 || pending >= MOST)
+        async_wait<MOST>();
+    else if constexpr (MOST > 0)
+        async_wait_all_but<MOST - 1>(pending);
+}
+
+// modelled helper: stages_that_fit
+// How many stages, up to `wanted`, fit between the ring's start and the end of the block's shared memory.
+[[maybe_unused]] static __device__ __forceinline__ int stages_that_fit(const char *ring, int stage_bytes, int wanted)
+{
+    extern __shared__ __align__(1024) char shared_memory[];
+    uint32_t bytes;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+    return min(wanted, (int)((bytes - (uint32_t)(ring - shared_memory)) / stage_bytes));
+}

@@ -16,7 +16,7 @@
 
 // modelled helper: resident_blocks
 // How many blocks of a Hopper kernel the current device runs at once: 0 if it loaded the stub or the kernel does not
-// fit. Otherwise the kernel is now allowed that much shared memory.
+// fit. Otherwise the kernel is now allowed all the shared memory that a block can have.
 template <typename Kernel> static int resident_blocks(Kernel kernel, int threads, int shared_bytes)
 {
     static thread_local struct {
@@ -26,7 +26,7 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
     static thread_local unsigned known_count;
     const auto failed = [](cudaError_t error) { return error && (cudaGetLastError(), true); };
     const auto allow = [&] { // on every call, since cudaDeviceReset undoes it
-        return !failed(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+        return !failed(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 227 * 1024));
     };
     int device = 0, multiprocessors = 0, each = 0;
     if (failed(cudaGetDevice(&device)))
@@ -43,6 +43,26 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
         return 0;
     known[known_count++ % 16] = {kernel, device, threads, shared_bytes, multiprocessors * each};
     return multiprocessors * each;
+}
+
+// modelled helper: launch_early
+// Lets the kernel start while the stream's previous kernel is ending. It must call wait_for_earlier_kernels.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
+{
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &early;
+    config.numAttrs = CUDART_VERSION >= 12030; // before that, a graph cannot capture it
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+// modelled helper: wait_for_earlier_kernels
+// Returns when they have ended and their writes are visible. No access to global memory may come before it.
+[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels()
+{
+    asm volatile("griddepcontrol.wait;" ::: "memory");
 }
 
 // modelled helper: shared_address
@@ -64,6 +84,23 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
 [[maybe_unused]] static __device__ __forceinline__ void mbarrier_arrive(uint64_t *barrier)
 {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
+}
+
+// helper: warp_arrive
+// One lane arrives for its whole warp.
+[[maybe_unused]] static __device__ __forceinline__ void warp_arrive(uint64_t *barrier)
+{
+    __syncwarp();
+    if (threadIdx.x % 32 == 0)
+        mbarrier_arrive(barrier);
+}
+
+// helper: next_stage
+// Steps round the ring. The phase that its mbarriers are in changes with each lap.
+[[maybe_unused]] static __device__ __forceinline__ void next_stage(int &stage, int &phase, int stages)
+{
+    phase ^= stage + 1 == stages;
+    stage = stage + 1 == stages ? 0 : stage + 1;
 }
 
 // modelled helper: mbarrier_expect_bytes
@@ -112,6 +149,31 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
 [[maybe_unused]] static __device__ __forceinline__ void named_barrier_arrive(int id, int threads)
 {
     asm volatile("bar.arrive %0, %1;" ::"r"(id), "r"(threads) : "memory");
+}
+
+// helper: take_turn pass_turn begin_turns end_turns
+// Two warpgroups take turns to start their multiplies, so that one does its other work while the tensor cores serve
+// the other. Warpgroup w waits at barrier 2 + w, and warpgroup 0 goes first.
+[[maybe_unused]] static __device__ __forceinline__ void take_turn(int warpgroup)
+{
+    named_barrier_sync(2 + warpgroup, 256);
+}
+
+[[maybe_unused]] static __device__ __forceinline__ void pass_turn(int warpgroup)
+{
+    named_barrier_arrive(3 - warpgroup, 256);
+}
+
+[[maybe_unused]] static __device__ __forceinline__ void begin_turns(int warpgroup)
+{
+    if (warpgroup == 1)
+        pass_turn(warpgroup);
+}
+
+[[maybe_unused]] static __device__ __forceinline__ void end_turns(int warpgroup)
+{
+    if (warpgroup == 0)
+        take_turn(warpgroup);
 }
 
 // modelled helper: lower_register_limit

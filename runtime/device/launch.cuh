@@ -1,15 +1,22 @@
 // launch.cuh: what launchers run on the host.
 #pragma once
 
-// helper: allow_shared_memory
-// A kernel gets more than 48 KiB of shared memory only by asking, and only if the device has it.
-template <typename Kernel> static cudaError_t allow_shared_memory(Kernel kernel, int bytes)
+// helper: fit_shared_memory
+// A kernel gets more than 48 KiB of shared memory only by asking. On a device with less than it wants, it gets what
+// there is, if that is at least least_bytes, and its rings have fewer stages.
+template <typename Kernel>
+static cudaError_t fit_shared_memory(cudaLaunchConfig_t *config, Kernel kernel, int least_bytes)
 {
-    const cudaError_t error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
-    if (error != cudaErrorInvalidValue)
+    int device = 0, bytes = 0;
+    if (const cudaError_t error = cudaGetDevice(&device))
         return error;
-    cudaGetLastError();
-    return cudaErrorLaunchOutOfResources;
+    if (const cudaError_t error = cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device))
+        return error;
+    if (bytes < least_bytes)
+        return cudaErrorLaunchOutOfResources;
+    if (config->dynamicSmemBytes > (size_t)bytes)
+        config->dynamicSmemBytes = bytes;
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)config->dynamicSmemBytes);
 }
 
 // helper: floor_divide
@@ -30,7 +37,7 @@ static inline int64_t floor_modulo(int64_t a, int64_t b)
 // How many pieces of size b cover a.
 static inline int64_t cdiv(int64_t a, int64_t b)
 {
-    return b == 0 ? 0 : (a + b - 1) / b;
+    return b == 0 ? 0 : floor_divide(a - 1, b) + 1;
 }
 
 // helper: next_power_of_2

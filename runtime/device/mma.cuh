@@ -10,7 +10,7 @@
 // modelled helper: mma_f16
 // The warp computes C[16x8] += A[16x16] * B[16x8] on the tensor cores, from pairs of fp16.
 // Lane l holds C's rows l/4 and l/4 + 8, columns 2*(l%4) and the next.
-static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b)
+[[maybe_unused]] static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b)
 {
 #if __CUDA_ARCH__ >= 800
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "

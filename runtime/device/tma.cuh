@@ -38,6 +38,13 @@
                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
 }
 
+// modelled helper: prefetch_map
+// Starts bringing the map into TMA's cache, which the first copy would otherwise wait for.
+[[maybe_unused]] static __device__ __forceinline__ void prefetch_map(const CUtensorMap *map)
+{
+    asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory");
+}
+
 // modelled helper: tma_load
 // Starts copying the box at (row, column) to shared memory. Its bytes count toward those that the barrier expects.
 [[maybe_unused]] static __device__ __forceinline__ void tma_load(void *shared_to, const CUtensorMap *map, int row,

@@ -7,7 +7,9 @@
 #include "ir/validate.h"
 #include "lower/lower.h"
 #include "opt/passes.h"
+#include "schedule/hoist.h"
 #include "schedule/memory.h"
+#include "schedule/multiplies.h"
 #include "schedule/pipeline.h"
 #include "thread/tidy.h"
 
@@ -17,6 +19,7 @@ Kernel *schedule_kernel(const Compiler *compiler, const Kernel *kernel, int budg
     if (!compiler->is_plain) {
         pass_pipeline(copy, budget);
         pass_remove_dead(copy);
+        pass_hoist(copy);
         validate_kernel(compiler->diagnostics, copy, "pipeline");
     }
     return copy;
@@ -45,6 +48,8 @@ static ThreadKernel *compile_function(const Compiler *compiler, const Survey *su
     place_barriers(code, survey);
     remove_unused_variables(code);
     coalesce_variables(code);
+    if (plan.roles)
+        place_waits(code);
     polish_statements(code);
     return code;
 }
@@ -52,23 +57,31 @@ static ThreadKernel *compile_function(const Compiler *compiler, const Survey *su
 /* The ring takes the shared memory that the rest leaves. A single consumer warpgroup leaves room for a second block. */
 static ThreadKernel *compile_for_hopper(const Compiler *compiler, const Survey *survey, LoweringPlan plan)
 {
-    enum { MIN_STAGES = 2, MAX_STAGES = 8, HALF_SHARED_BYTES = 113 * 1024, BARRIER_BYTES = 16 * MAX_STAGES };
+    enum { BYTES_OF_MULTIPROCESSOR = 228 * 1024, RESERVED_BYTES = 1024 };
     Roles *roles = NEW(compiler->arena, Roles);
     if (!compiler->has_hopper || !split_roles(survey, roles))
         return NULL;
     plan.roles = roles;
     plan.is_template = false;
     plan.stages = MIN_STAGES;
-    plan.blocks_per_multiprocessor = 1;
+    plan.blocks_per_multiprocessor = 2;
     const ThreadKernel *trial = compile_function(compiler, survey, plan);
     if (!trial)
         return NULL;
-    const int rest = trial->shared_bytes - MIN_STAGES * roles->stage_bytes + BARRIER_BYTES;
-    const bool is_paired = survey->kernel->num_warps == 4 &&
-                           rest + minimum(roles->wanted_stages, 3) * roles->stage_bytes <= HALF_SHARED_BYTES;
-    plan.blocks_per_multiprocessor = is_paired ? 2 : 1;
-    plan.stages = minimum(((is_paired ? HALF_SHARED_BYTES : MAX_SHARED_BYTES) - rest) / roles->stage_bytes, MAX_STAGES);
-    return plan.stages >= MIN_STAGES ? compile_function(compiler, survey, plan) : NULL;
+    const int rest = trial->shared_bytes - MIN_STAGES * roles->stage_bytes;
+    int blocks = survey->kernel->num_warps == 4 ? 2 : 1;
+
+    while (blocks > 1 && rest + minimum(roles->wanted_stages, 3) * roles->stage_bytes >
+                             BYTES_OF_MULTIPROCESSOR / blocks - RESERVED_BYTES)
+        blocks--;
+    plan.blocks_per_multiprocessor = blocks;
+    plan.stages = minimum((MAX_SHARED_BYTES - rest) / roles->stage_bytes, MAX_STAGES);
+    ThreadKernel *code = plan.stages >= MIN_STAGES ? compile_function(compiler, survey, plan) : NULL;
+    const int crowded =
+        rest + (BYTES_OF_MULTIPROCESSOR / blocks - RESERVED_BYTES - rest) / roles->stage_bytes * roles->stage_bytes;
+    if (code)
+        code->least_shared_bytes = blocks > 1 ? minimum(crowded, code->shared_bytes) : code->shared_bytes;
+    return code;
 }
 
 static Family compile_family(const Compiler *compiler, const Launcher *launcher, const Kernel *kernel, Roots written)

@@ -6,9 +6,6 @@
 #include "base/map.h"
 #include "emit/program.h"
 
-/* The most shared memory that any GPU gives one block. */
-enum { MAX_SHARED_BYTES = 227 * 1024 };
-
 typedef struct Compiler {
     Arena *arena;
     Diagnostics *diagnostics;

@@ -1,9 +1,8 @@
 #include "emit/dispatch.h"
 
+#include "base/bits.h"
 #include "emit/host_code.h"
 #include "emit/launcher.h"
-
-enum { DEFAULT_SHARED_BYTES = 48 * 1024 };
 
 /* Returns the expression that names the chosen function. */
 static const char *write_choice(Writer *writer, const Launcher *launcher, const Family *family)
@@ -38,7 +37,7 @@ static void write_hopper_launch(Writer *writer, const Launcher *launcher, const 
                expression_text(arena, make_and(arena, condition, make_literal(arena, "programs > 0"))));
     writer->depth++;
     write_line(writer, "const unsigned blocks = resident_blocks(%s, %d, %d);", function->hopper_name, code->num_threads,
-               code->shared_bytes);
+               code->least_shared_bytes);
     if (code->maps.count)
         write_line(writer, "CUtensorMap maps[%d];", code->maps.count);
     Text tests = {.arena = arena}, maps = {.arena = arena};
@@ -54,11 +53,25 @@ static void write_hopper_launch(Writer *writer, const Launcher *launcher, const 
     writer->depth++;
     write_line(writer, "cudaLaunchConfig_t config = {dim3(%s), dim3(%d), %d, stream, NULL, 0};",
                code->is_persistent ? "programs < blocks ? programs : blocks" : "programs", code->num_threads,
-               code->shared_bytes);
-    write_line(writer, "return cudaLaunchKernelEx(&config, %s%s, grid%s);", function->hopper_name,
+               code->least_shared_bytes);
+    if (code->shared_bytes > code->least_shared_bytes) {
+        write_line(writer,
+                   "if (programs <= blocks / %d) // a block that has a multiprocessor to itself gets more stages",
+                   code->blocks_per_multiprocessor);
+        write_line(writer, "    config.dynamicSmemBytes = %d;", code->shared_bytes);
+    }
+    write_line(writer, "return launch_early(config, %s%s, grid%s);", function->hopper_name,
                parameter_list(arena, launcher, false), text_string(&maps));
     close_block(writer);
     close_block(writer);
+}
+
+int family_least_shared_bytes(const Family *family)
+{
+    int bytes = 0;
+    for (int i = 0; i < family->count; i++)
+        bytes = maximum(bytes, family->functions[i].code->least_shared_bytes);
+    return bytes;
 }
 
 void write_family(Writer *writer, const Launcher *launcher, const Family *family)
@@ -71,12 +84,13 @@ void write_family(Writer *writer, const Launcher *launcher, const Family *family
     }
     const char *choice = write_choice(writer, launcher, family);
     const int shared_bytes = family_shared_bytes(family);
-    if (shared_bytes > DEFAULT_SHARED_BYTES) {
-        write_line(writer, "if (const cudaError_t error = allow_shared_memory(kernel, %d))", shared_bytes);
-        write_line(writer, "    return error;");
-    }
     write_line(writer, "cudaLaunchConfig_t config = {grid, dim3(%d), %d, stream, NULL, 0};",
                family->functions[0].code->num_threads, shared_bytes);
+    if (shared_bytes > DEFAULT_SHARED_BYTES) {
+        write_line(writer, "if (const cudaError_t error = fit_shared_memory(&config, kernel, %d))",
+                   family_least_shared_bytes(family));
+        write_line(writer, "    return error;");
+    }
     write_line(writer, "return cudaLaunchKernelEx(&config, %s%s);", choice,
                parameter_list(writer->text.arena, launcher, false));
 }

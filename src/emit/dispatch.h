@@ -8,4 +8,7 @@
 /* The code uses `stream`, `grid` and the parameters, and always returns. */
 void write_family(Writer *writer, const Launcher *launcher, const Family *family);
 
+/* What a device must give a block, with the rings at their smallest. */
+int family_least_shared_bytes(const Family *family);
+
 #endif

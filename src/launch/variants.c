@@ -141,7 +141,7 @@ Variants choose_variants(const Survey *survey, const Assumption *given, const bo
         {0}};
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
-        const bool is_access = op->kind == OP_LOAD || op->kind == OP_STORE || op->kind == OP_FETCH;
+        const bool is_access = has_vector_form(survey, op);
         /* With one element to a thread there is no vector to gain. */
         if (op->kind == OP_FETCH ||
             (is_access && 1 << value_bits(operand(op, ACCESS_POINTER)) > 32 * kernel->num_warps))

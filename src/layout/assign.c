@@ -7,6 +7,7 @@
 enum {
     VECTOR_BYTE_BITS = 4,
     SECTOR_BYTE_BITS = 5,
+    LINE_BYTE_BITS = 7,
     MAX_FLOATING_LOAD_BITS = 12,
     MAX_FLOATING_DEPTH = 256, /* bounds the recursion that computes a floating value */
 };
@@ -56,6 +57,12 @@ BitList vector_bits(const Layouts *layouts, const Value *pointer, const Layout *
     return list_slice(&run, 0, count);
 }
 
+BitList access_vector(const Layouts *layouts, const Op *op, const Layout *layout)
+{
+    return has_vector_form(layouts->survey, op) ? vector_bits(layouts, operand(op, ACCESS_POINTER), layout)
+                                                : (BitList){0};
+}
+
 static int widest_vector(const Layouts *layouts, const Value *pointer)
 {
     return layouts->uses_vectors
@@ -69,7 +76,7 @@ static void find_widths(Layouts *layouts)
     for (int round = 0; round < 2; round++) {
         for (int i = 0; i < layouts->survey->ops.count; i++) {
             const Op *op = layouts->survey->ops.items[i];
-            if (op->kind != OP_LOAD && op->kind != OP_STORE)
+            if (op->kind == OP_FETCH || !has_vector_form(layouts->survey, op))
                 continue;
             const Value *pointer = operand(op, ACCESS_POINTER);
             const int bits = value_bits(pointer), widest = widest_vector(layouts, pointer);
@@ -133,14 +140,40 @@ static bool fills_sectors(const Layouts *layouts, const Value *pointer, const La
     return count == run.count || count + pointee_bits(pointer) >= SECTOR_BYTE_BITS;
 }
 
+/* Each warp keeps its part of `home`, and deals it to its lanes a cache line at a time. NULL if its runs are short. */
+static const Layout *within_warps(const Layouts *layouts, const Value *pointer, const Layout *home)
+{
+    const BitList run = contiguous_run(layouts, pointer), by_address = memory_order(layouts, pointer);
+    const uint32_t own = all_bits(pointer) & ~layout_thread_set(home, LANE_BITS, MAX_THREAD_BITS);
+    int count = 0;
+    while (count < minimum(run.count, LINE_BYTE_BITS - pointee_bits(pointer)) && has_bit(own, run.bits[count]))
+        count++;
+    if (!layouts->uses_vectors || layout_copies(home, all_bits(pointer)) ||
+        count < minimum(run.count, LINE_BYTE_BITS - 1 - pointee_bits(pointer)))
+        return NULL;
+    BitList order = list_slice(&run, 0, count);
+    const BitList rest = list_filter(&by_address, own);
+    list_add_set(&order, layout_thread_set(home, 0, LANE_BITS));
+    order = list_with_prefix(&rest, &order);
+    Layout layout =
+        layout_blocked(&order, minimum(widest_vector(layouts, pointer), order.count - LANE_BITS), LANE_BITS);
+    for (; layout.num_thread_bits < home->num_thread_bits; layout.num_thread_bits++)
+        layout.thread[layout.num_thread_bits] = home->thread[layout.num_thread_bits];
+    return keep(layouts, layout);
+}
+
 static const Layout *access_layout(const Layouts *layouts, const Op *op)
 {
     const Value *pointer = operand(op, ACCESS_POINTER);
     const Layout *home = best_of_operands(layouts->homes, op);
     if (value_bits(pointer) <= layouts->num_thread_bits && op->kind != OP_FETCH)
         return operands_layout(layouts, op, pointer);
-    const bool home_will_do = home && op->kind != OP_FETCH && fills_sectors(layouts, pointer, home);
-    return home_will_do ? home : coalesced_layout(layouts, op);
+    if (!home || op->kind == OP_FETCH)
+        return coalesced_layout(layouts, op);
+    if (fills_sectors(layouts, pointer, home))
+        return home;
+    const Layout *nearby = op->kind == OP_LOAD ? NULL : within_warps(layouts, pointer, home);
+    return nearby ? nearby : coalesced_layout(layouts, op);
 }
 
 static bool load_floats(const Layouts *layouts, const Op *op)
@@ -165,7 +198,7 @@ static void assign_view(const Layouts *layouts, const Op *op)
     const Layout *home = layouts->homes[source->id], *layout = home ? home : layouts->hints[source->id];
     const Layout *mapped = layout ? keep(layouts, layout_mapped(layout, op->as.view.from, all_bits(result(op)))) : NULL;
     set_homes(layouts, op, home && !view_broadcasts(op) ? mapped : NULL);
-    layouts->hints[result(op)->id] = mapped;
+    layouts->hints[result(op)->id] = is_block(result(op)) ? mapped : NULL;
 }
 
 static void assign_follower(Assigner *assigner, const Op *op)

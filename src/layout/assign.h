@@ -35,5 +35,7 @@ const Layout *natural_layout(const Layouts *layouts, const Value *value);
 BitList memory_order(const Layouts *layouts, const Value *pointer);
 /* The register bits of `layout` that step through at most 16 consecutive bytes. */
 BitList vector_bits(const Layouts *layouts, const Value *pointer, const Layout *layout);
+/* The same for an op, and empty if it has no vector form. */
+BitList access_vector(const Layouts *layouts, const Op *op, const Layout *layout);
 
 #endif

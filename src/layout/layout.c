@@ -111,3 +111,9 @@ bool layout_same_threads(const Layout *left, const Layout *right)
 {
     return memcmp(left->thread, right->thread, (size_t)left->num_thread_bits) == 0;
 }
+
+bool layout_same_warps(const Layout *left, const Layout *right, uint32_t bits)
+{
+    return !(layout_copies(left, bits) >> LANE_BITS) && memcmp(left->thread + LANE_BITS, right->thread + LANE_BITS,
+                                                               (size_t)(left->num_thread_bits - LANE_BITS)) == 0;
+}

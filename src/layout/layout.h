@@ -45,5 +45,7 @@ uint32_t layout_thread_set(const Layout *layout, int first, int end);
 uint32_t layout_copies(const Layout *layout, uint32_t bits);
 /* Layouts that differ only in the order of registers need no conversion. */
 bool layout_same_threads(const Layout *left, const Layout *right);
+/* Whether, in `bits`, each warp has a part of its own, and the same part in both. */
+bool layout_same_warps(const Layout *left, const Layout *right, uint32_t bits);
 
 #endif

@@ -1,9 +1,7 @@
-/* access.c: loads, stores and fetches. Each moves whole vectors where vector_test allows, and else single elements
- * under their masks.
+/* access.c: loads, and what they share with stores and fetches. Each moves whole vectors where vector_test allows,
+ * and else single elements under their masks.
  */
 #include "lower/lowering.h"
-
-enum { MIN_ASYNC_BYTES = 4 };
 
 static Effect access_effect(const Lowering *lowering, const Op *op, const Layout *layout)
 {
@@ -44,14 +42,18 @@ static Expression *load_fallback(Lowering *lowering, const Op *op, const Point *
                                      : zero_of(lowering, result(op));
 }
 
-static Expression *masked_load(Lowering *lowering, const Op *op, const Point *point)
+static Expression *load_under(Lowering *lowering, const Op *op, const Point *point, Expression *mask)
 {
-    Expression *mask = access_mask(lowering, op, point), *place = access_place(lowering, op, point);
+    Expression *place = access_place(lowering, op, point);
     return mask ? make_select(lowering->arena, mask, place, load_fallback(lowering, op, point)) : place;
 }
 
-/* Moves `count` elements between two places, with the op's cache hint. */
-static void write_move(Lowering *lowering, const Op *op, int count, Expression *to, Expression *from)
+Expression *masked_load(Lowering *lowering, const Op *op, const Point *point)
+{
+    return load_under(lowering, op, point, access_mask(lowering, op, point));
+}
+
+void write_move(Lowering *lowering, const Op *op, int count, Expression *to, Expression *from)
 {
     static const char *const hints[] = {NULL, "ca", "cg",          "cs",         "cv",
                                         "wb", "wt", "evict_first", "evict_last", "volatile"};
@@ -68,13 +70,31 @@ static void write_move(Lowering *lowering, const Op *op, int count, Expression *
     write_call(lowering, MAKE_CALL(arena, function, to, from));
 }
 
-static void load_one(Lowering *lowering, const Op *op, const Point *point, Expression *to)
+bool leaves_no_elements(const Lowering *lowering, const VectorTest *test)
 {
-    if (op->as.cache == CACHE_DEFAULT) {
-        write_assignment(lowering, to, masked_load(lowering, op, point));
+    return test->is_all_or_nothing && !lowering->out->aligned;
+}
+
+Expression *single_mask(Lowering *lowering, const Op *op, const Point *point, const VectorTest *test)
+{
+    Expression *mask = access_mask(lowering, op, point);
+    if (!test->is_all_or_nothing || !test->is_dynamic)
+        return mask;
+    return make_and(lowering->arena, make_unary(lowering->arena, "!", use(lowering, lowering->out->aligned)), mask);
+}
+
+static void load_one(Lowering *lowering, const Op *op, const Point *point, Expression *to, const VectorTest *test)
+{
+    if (leaves_no_elements(lowering, test)) {
+        write_assignment(lowering, to, load_fallback(lowering, op, point));
         return;
     }
-    Statement *branch = open_if(lowering, access_mask(lowering, op, point));
+    Expression *mask = single_mask(lowering, op, point, test);
+    if (op->as.cache == CACHE_DEFAULT) {
+        write_assignment(lowering, to, load_under(lowering, op, point, mask));
+        return;
+    }
+    Statement *branch = open_if(lowering, mask);
     write_move(lowering, op, 1, to, access_place(lowering, op, point));
     if (branch) {
         lowering->body = &branch->otherwise;
@@ -82,8 +102,7 @@ static void load_one(Lowering *lowering, const Op *op, const Point *point, Expre
     }
 }
 
-/* Opens the loop over a thread's vectors, and returns the counter within one, which has no loop yet. */
-static Variable *open_vectors(Lowering *lowering, Point *point, const BitList *registers, const BitList *vector)
+Variable *open_vectors(Lowering *lowering, Point *point, const BitList *registers, const BitList *vector)
 {
     const BitList rest = list_filter(registers, ~list_set(vector));
     iterate(lowering, point, &rest, vector->count ? VECTOR_COUNTER : ELEMENT_COUNTER);
@@ -92,20 +111,11 @@ static Variable *open_vectors(Lowering *lowering, Point *point, const BitList *r
     return counter;
 }
 
-/* A counter may have only one loop, so a second loop over the same bits takes a twin. */
-static Variable *twin_counter(Lowering *lowering, Point *point, const BitList *vector)
-{
-    Variable *twin = counter_create(lowering, ELEMENT_COUNTER, vector->count);
-    for (int i = 0; i < vector->count; i++)
-        point->bits[vector->bits[i]].source = twin;
-    return twin;
-}
-
 Storage *load_into(Lowering *lowering, const Op *op, const Layout *wanted)
 {
     Body *outer = lowering->body;
     Layout layout = *wanted;
-    const BitList vector = vector_bits(lowering->layouts, operand(op, ACCESS_POINTER), &layout);
+    const BitList vector = access_vector(lowering->layouts, op, &layout);
     layout.registers = list_with_prefix(&layout.registers, &vector);
     Point point = thread_point(lowering, &layout);
     write_effect(lowering, begin_access(lowering, op, &layout, vector.count));
@@ -115,9 +125,11 @@ Storage *load_into(Lowering *lowering, const Op *op, const Layout *wanted)
     Storage *storage = declare_storage(lowering, result(op), &layout, NULL);
     Variable *counter = open_vectors(lowering, &point, &layout.registers, &vector);
     Statement *branch = NULL;
+    VectorTest test = {0};
     if (counter) {
         const Point first = point_at(point, counter, 0);
-        branch = open_if(lowering, vector_test(lowering, op, &point, counter, false).condition);
+        test = vector_test(lowering, op, &point, counter, false);
+        branch = open_if(lowering, test.condition);
         storage->variable->is_aligned = true;
         write_move(lowering, op, 1 << vector.count, storage_place(lowering, storage, &first),
                    access_place(lowering, op, &first));
@@ -125,7 +137,7 @@ Storage *load_into(Lowering *lowering, const Op *op, const Layout *wanted)
     }
     if (branch || !counter) {
         open_counter(lowering, counter, 0);
-        load_one(lowering, op, &point, storage_place(lowering, storage, &point));
+        load_one(lowering, op, &point, storage_place(lowering, storage, &point), &test);
     }
     lowering->body = outer;
     return storage;
@@ -141,7 +153,7 @@ static void load_volatile_scalar(Lowering *lowering, const Op *op)
     open_if(lowering, first_thread_test(lowering, bit_range(0, lowering->layouts->num_thread_bits)));
     Body *guarded = lowering->body;
     Expression *seen = use(lowering, declare(lowering, value_type(lowering, result(op)), "seen", 0, NULL));
-    load_one(lowering, op, &(Point){0}, seen);
+    load_one(lowering, op, &(Point){0}, seen, &(VectorTest){0});
     lowering->body = guarded;
     write_assignment(lowering, tile_place(lowering, tile, NULL, &(Point){0}), seen);
     lowering->body = outer;
@@ -153,109 +165,4 @@ void lower_load(Lowering *lowering, const Op *op)
         load_volatile_scalar(lowering, op);
     else
         plan_value(lowering, result(op));
-}
-
-static void store_one(Lowering *lowering, const Op *op, const Point *point, Expression *value)
-{
-    open_if(lowering, access_mask(lowering, op, point));
-    Expression *place = access_place(lowering, op, point);
-    if (op->as.cache == CACHE_DEFAULT)
-        write_assignment(lowering, place, value);
-    else
-        write_move(
-            lowering, op, 1, place,
-            use(lowering, declare(lowering, value_type(lowering, operand(op, ACCESS_VALUE)), "value", 0, value)));
-}
-
-void lower_store(Lowering *lowering, const Op *op)
-{
-    Arena *arena = lowering->arena;
-    const Layout *layout = lowering->layouts->of_ops[op->id];
-    const Value *pointer = operand(op, ACCESS_POINTER);
-    const BitList vector = vector_bits(lowering->layouts, pointer, layout);
-    Point point = thread_point(lowering, layout);
-    write_effect(lowering, begin_access(lowering, op, layout, vector.count));
-    open_if(lowering, first_thread_test(lowering, layout_copies(layout, all_bits(pointer))));
-    Variable *counter = open_vectors(lowering, &point, &layout->registers, &vector);
-    if (!counter) {
-        store_one(lowering, op, &point, element(lowering, operand(op, ACCESS_VALUE), &point));
-        return;
-    }
-    Expression *values = consecutive_elements(lowering, operand(op, ACCESS_VALUE), &point, counter);
-    const Point first = point_at(point, counter, 0);
-    Statement *branch = open_if(lowering, vector_test(lowering, op, &point, counter, false).condition);
-    write_move(lowering, op, 1 << vector.count, access_place(lowering, op, &first), values);
-    if (!branch)
-        return;
-    lowering->body = &branch->otherwise;
-    counter = twin_counter(lowering, &point, &vector);
-    open_counter(lowering, counter, 0);
-    store_one(lowering, op, &point,
-              make_index(arena, values->operands[0], make_sum(arena, values->operands[1], use(lowering, counter))));
-}
-
-/* In the tuned variant the loop over single elements is a rare way out, so it stays small and keeps no registers. */
-static void fetch_elements(Lowering *lowering, const Op *op, Expression *origin, const Point *point, Variable *counter,
-                           bool is_rare)
-{
-    Statement *loop = open_counter(lowering, counter, 0);
-    if (loop && is_rare) {
-        Variable *aligned = lowering->out->aligned;
-        counter->is_rolled = true;
-        loop->unroll_count = aligned ? make_select(lowering->arena, use(lowering, aligned), number(lowering, 1),
-                                                   number(lowering, 1 << counter->range_bits))
-                                     : number(lowering, 1);
-    }
-    Expression *place = tile_place(lowering, lowered(lowering, result(op))->resident, origin, point);
-    write_assignment(lowering, place, masked_load(lowering, op, point));
-}
-
-/* A producer has few registers, so it steps through evenly spaced rows instead of keeping an address for each. */
-static void spare_registers(Lowering *lowering, const Op *op, const Point *point, Statement *loop)
-{
-    enum { UNROLL_BITS = 2 };
-    const uint32_t bits = bits_from(point, loop->variable);
-    bool is_even = !(bits & ~surveyed(lowering->survey, operand(op, ACCESS_POINTER))->affine);
-    for (int i = ACCESS_MASK; i < op->operands.count; i++) {
-        const ValueSurvey *known = operand(op, i) ? surveyed(lowering->survey, operand(op, i)) : NULL;
-        is_even &= !known || !known->is_data || !(known->varying & bits);
-    }
-    if (is_even && loop->variable->range_bits > UNROLL_BITS) {
-        loop->variable->is_rolled = true;
-        loop->unroll_count = number(lowering, 1 << UNROLL_BITS);
-    }
-}
-
-bool lower_fetch(Lowering *lowering, const Op *op)
-{
-    Arena *arena = lowering->arena;
-    const Layout *layout = lowering->layouts->of_ops[op->id];
-    const Tile *tile = lowered(lowering, result(op))->resident;
-    const BitList vector = vector_bits(lowering->layouts, operand(op, ACCESS_POINTER), layout);
-    const int bytes = tile->element_bytes << vector.count;
-    Point point = thread_point(lowering, layout);
-    write_effect(lowering, begin_access(lowering, op, layout, vector.count));
-    tile_effect(lowering, tile, true);
-    Expression *origin = tile_origin(lowering, tile, &point);
-    open_if(lowering, first_thread_test(lowering, layout_copies(layout, all_bits(result(op)))));
-    Body *outer = lowering->body;
-    Variable *counter = open_vectors(lowering, &point, &layout->registers, &vector);
-    if (lowering->ring && lowering->body != outer)
-        spare_registers(lowering, op, &point, outer->last);
-    if (bytes < MIN_ASYNC_BYTES) {
-        fetch_elements(lowering, op, origin, &point, counter, false);
-        return true;
-    }
-    const bool fills_with_zero = !operand(op, ACCESS_VALUE) || is_zero_constant(operand(op, ACCESS_VALUE));
-    const VectorTest test = vector_test(lowering, op, &point, counter, fills_with_zero);
-    const Point first = point_at(point, counter, 0);
-    Statement *branch = open_if(lowering, test.condition);
-    Expression *to = make_address(arena, tile_place(lowering, tile, origin, &first));
-    Expression *from = make_address(arena, access_place(lowering, op, &first));
-    write_call(lowering, MAKE_CALL(arena, string_format(arena, "copy%d_async", bytes), to, from, test.bytes));
-    if (branch) {
-        lowering->body = &branch->otherwise;
-        fetch_elements(lowering, op, origin, &point, counter, test.is_dynamic);
-    }
-    return branch != NULL;
 }

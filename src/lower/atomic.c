@@ -9,7 +9,7 @@ static void write_fence(Lowering *lowering, const Op *op, const char *comment)
     write_statement(lowering, (Statement){.kind = STATEMENT_EVALUATE, .value = call, .comment = comment});
 }
 
-static Expression *atomic_call(Lowering *lowering, const Op *op, const Point *point)
+Expression *atomic_call(Lowering *lowering, const Op *op, const Point *point, Expression *value)
 {
     static const char *const names[] = {"add", "min", "max", "and", "or", "xor", "exchange", "compare_and_swap"};
     Arena *arena = lowering->arena;
@@ -17,7 +17,7 @@ static Expression *atomic_call(Lowering *lowering, const Op *op, const Point *po
     int count = 1;
     if (operand(op, ACCESS_EXPECTED))
         arguments[count++] = element(lowering, operand(op, ACCESS_EXPECTED), point);
-    arguments[count++] = element(lowering, operand(op, ACCESS_VALUE), point);
+    arguments[count++] = value;
     const char *function = string_format(arena, "atomic_%s%s", names[op->as.atomic.kind],
                                          op->as.atomic.scope == SCOPE_SYSTEM ? "<true>" : "");
     return make_node(arena, EXPRESSION_CALL, function, arguments, count);
@@ -29,7 +29,7 @@ void lower_atomic(Lowering *lowering, const Op *op)
     Value *old = result(op);
     const bool is_used = surveyed(lowering->survey, old)->users.count > 0;
     const uint32_t copies = layout_copies(layout, all_bits(old));
-    Effect effect = begin_access(lowering, op, layout, 0);
+    Effect effect = begin_access(lowering, op, layout, access_vector(lowering->layouts, op, layout).count);
     const bool is_ordered = is_used || op->as.atomic.acquires || op->as.atomic.releases;
     effect.commutes = is_ordered || op->as.atomic.kind >= ATOMIC_EXCHANGE ? 0 : 1 + (int)op->as.atomic.kind;
     effect.acquires = op->as.atomic.acquires;
@@ -55,16 +55,16 @@ void lower_atomic(Lowering *lowering, const Op *op)
     Body *guarded = lowering->body;
     if (op->as.atomic.releases)
         write_fence(lowering, op, "release");
-    iterate(lowering, &point, &layout->registers, ELEMENT_COUNTER);
-    Expression *mask = access_mask(lowering, op, &point), *call = atomic_call(lowering, op, &point);
     if (is_used) {
+        iterate(lowering, &point, &layout->registers, ELEMENT_COUNTER);
+        Expression *mask = access_mask(lowering, op, &point);
+        Expression *call = atomic_call(lowering, op, &point, element(lowering, operand(op, ACCESS_VALUE), &point));
         Expression *place =
             tile ? tile_place(lowering, tile, origin, &point) : storage_place(lowering, storage, &point);
         write_assignment(lowering, place,
                          mask ? make_select(lowering->arena, mask, call, zero_of(lowering, old)) : call);
     } else {
-        open_if(lowering, mask);
-        write_call(lowering, call);
+        write_elements(lowering, op);
     }
     lowering->body = guarded;
     if (op->as.atomic.acquires)

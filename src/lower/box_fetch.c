@@ -80,16 +80,34 @@ static void require_all_true(BoxTest *test, Value *mask)
         require(test, element(test->lowering, mask, &point));
 }
 
+static bool same_stride(const HostExpression *left, const HostExpression *right)
+{
+    if (!left || !right)
+        return left == right;
+    return left->kind == right->kind && left->integer == right->integer &&
+           same_stride(left->operands[0], right->operands[0]) && same_stride(left->operands[1], right->operands[1]);
+}
+
 static Expression *tensor_map(Lowering *lowering, const Box *box, const Tile *tile, int row_bits, int column_bits)
 {
     ThreadKernel *out = lowering->out;
-    const char *name = string_format(lowering->arena, "%s_map", out->parameters.items[box->base]->wanted);
-    Variable *variable = variable_create(lowering->arena, "const __grid_constant__ CUtensorMap", name, 0);
-    variable->is_pinned = variable->is_from_source = true;
-    PUSH(lowering->arena, out->parameters, variable);
-    PUSH(lowering->arena, out->maps,
-         ((TensorMap){box->base, box->row_stride, tile->element_bytes, 1 << row_bits, 1 << column_bits}));
-    return make_address(lowering->arena, use(lowering, variable));
+    Arena *arena = lowering->arena;
+    TensorMap map = {box->base, box->row_stride, tile->element_bytes, 1 << row_bits, 1 << column_bits, NULL};
+    for (int i = 0; i < out->maps.count; i++) {
+        const TensorMap *known = &out->maps.items[i];
+        if (known->base == map.base && known->box_rows == map.box_rows && known->box_columns == map.box_columns &&
+            same_stride(known->row_stride, map.row_stride))
+            return make_address(arena, use(lowering, known->variable));
+    }
+    const char *name = string_format(arena, "%s_map", out->parameters.items[box->base]->wanted);
+    map.variable = variable_create(arena, "const __grid_constant__ CUtensorMap", name, 0);
+    map.variable->is_pinned = map.variable->is_from_source = true;
+    PUSH(arena, out->parameters, map.variable);
+    PUSH(arena, out->maps, map);
+    Expression *address = make_address(arena, use(lowering, map.variable));
+    append_statement(arena, lowering->ring->prologue,
+                     (Statement){.kind = STATEMENT_EVALUATE, .value = MAKE_CALL(arena, "prefetch_map", address)});
+    return address;
 }
 
 static void copy_boxes(Lowering *lowering, const Op *op, const Box *box, Expression *offset, Expression *barrier)

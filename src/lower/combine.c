@@ -111,7 +111,11 @@ Tile **share_partials(Lowering *lowering, const Op *fold, Variable **arrays, con
     Expression **places = tile_places(lowering, fold, tiles, &point);
     assign_all(lowering, fold, places, fold_places(lowering, fold, arrays, &point, &layout->registers));
     lowering->body = outer;
-    for (int i = 0; i < count; i++)
-        tile_effect(lowering, tiles[i], false);
     return tiles;
+}
+
+void note_partials_read(Lowering *lowering, const Op *fold, Tile **tiles)
+{
+    for (int i = 0; i < fold->operands.count; i++)
+        tile_effect(lowering, tiles[i], false);
 }

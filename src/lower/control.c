@@ -119,15 +119,11 @@ static void lower_for(Lowering *lowering, const Op *op)
 /* Each role runs its own region of a PIPELINE, as an ordinary loop. */
 static void lower_role_loop(Lowering *lowering, const Op *op)
 {
-    Body *outer = lowering->body;
     const bool is_producer = lowering->ring->is_producer;
-    Variable *first_tick = declare(lowering, "uint32_t", "first_tick", 0, use(lowering, lowering->ring->tick));
     open_for(lowering, op, op->regions[is_producer]);
     begin_ring_trip(lowering, op);
     lower_arm(lowering, op, op->regions[is_producer], is_producer ? op->results.count : 0);
-    end_ring_trip(lowering, use(lowering, first_tick));
-    lowering->body = outer;
-    end_ring_loop(lowering, use(lowering, first_tick));
+    end_ring_trip(lowering);
 }
 
 static void lower_while(Lowering *lowering, const Op *op)
@@ -155,42 +151,18 @@ static void lower_if(Lowering *lowering, const Op *op)
     lower_arm(lowering, op, op->regions[1], 0);
 }
 
-/* Points each FETCH or FETCHED of the region at stage `trip % stages` of its ring. */
-static void select_stage(Lowering *lowering, const Op *loop, int region, Expression *trip, Tile **rings)
-{
-    Arena *arena = lowering->arena;
-    Expression *index = make_binary(arena, trip, "%", number(lowering, loop->as.loop.num_stages));
-    Expression *stage = use(lowering, declare(lowering, "int", "stage|slot", 0, index));
-    FOR_EACH_OP (op, loop->regions[region]) {
-        if (op->kind != OP_FETCH && op->kind != OP_FETCHED)
-            continue;
-        Tile *tile = arena_copy(arena, rings[(op->kind == OP_FETCH ? op : op->as.fetch)->id], sizeof *tile);
-        Expression *start = make_binary(arena, use(lowering, tile->pointer), "+",
-                                        make_scaled(arena, stage, 1 << value_bits(result(op))));
-        tile->pointer = declare(lowering, tile->pointer->type, derived_name(lowering, result(op), "tile"), 0, start);
-        lowered(lowering, result(op))->resident = tile;
-    }
-}
-
 /* One loop runs both regions. Its first trips only fetch, and its last ones only compute. */
 static void lower_pipeline(Lowering *lowering, const Op *op)
 {
     Arena *arena = lowering->arena;
-    const int ahead = op->as.loop.num_stages - 1;
-    write_comment(
-        lowering,
-        string_format(arena,
-                      "Each tile has a ring of %d stages in shared memory, and is fetched %d trip%s before it is used.",
-                      ahead + 1, ahead, ahead > 1 ? "s" : ""));
-    Tile **rings = NEW_ARRAY(arena, Tile *, lowering->survey->kernel->num_ops);
-    FOR_EACH_OP (fetch, op->regions[1]) {
-        if (fetch->kind == OP_FETCH) {
-            const BitList order = memory_order(lowering->layouts, operand(fetch, ACCESS_POINTER));
-            rings[fetch->id] = operand_tile(lowering, result(fetch), &order);
-            tile_allocate(lowering, rings[fetch->id], result(fetch), "ring", ahead + 1);
-            tile_effect(lowering, rings[fetch->id], false);
-        }
-    }
+    const int wanted = op->as.loop.num_stages, stage_bytes = bytes_of_stage(op);
+    write_comment(lowering, "Tiles pass through a ring of stages in shared memory: all but one are being fetched.");
+    Buffer *buffer = buffer_create(lowering, wanted * stage_bytes);
+    buffer->stage_bytes = stage_bytes;
+    buffer->is_elastic = wanted > MIN_STAGES && buffer->bytes > DEFAULT_SHARED_BYTES;
+    Variable *ring = NULL, *places[2];
+    Expression *stages = use(lowering, declare_stages(lowering, buffer, &ring));
+    write_effect(lowering, (Effect){.buffer = buffer});
     Variable *counters[2];
     for (int i = 0; i < 2; i++) {
         Value *start = operand(op, LOOP_START);
@@ -198,22 +170,33 @@ static void lower_pipeline(Lowering *lowering, const Op *op)
             bind_counter(lowering, op->regions[i],
                          declare(lowering, value_type(lowering, start), NULL, 0, scalar_value(lowering, start)));
         counters[i]->is_reassigned = counters[i]->is_pinned = true;
+        places[i] = declare(lowering, "int", i ? "stage_ahead|slot_ahead" : "stage|slot", 0, number(lowering, 0));
+        places[i]->is_pinned = true;
     }
-    Statement loop = {.kind = STATEMENT_LOOP, .region = op->regions[0], .start = number(lowering, -ahead)};
+    Statement loop = {.kind = STATEMENT_LOOP,
+                      .region = op->regions[0],
+                      .start = make_binary(arena, number(lowering, 1), "-", stages)};
     loop.variable = variable_create(arena, "int", "trip|turn", 0);
     Expression *trip = use(lowering, loop.variable);
     loop.value = in_range(lowering, op, counters[0]);
     loop.step = make_unary(arena, "++", trip);
     Body *body = lowering->body = &write_statement(lowering, loop)->body;
-    write_action(lowering, string_format(arena, "async_wait<%d>", ahead - 1));
+    if (buffer->is_elastic)
+        write_call(lowering, MAKE_CALL(arena, string_format(arena, "async_wait_all_but<%d>", wanted - 2),
+                                       make_binary(arena, stages, "-", number(lowering, 2))));
+    else
+        write_action(lowering, string_format(arena, "async_wait<%d>", wanted - 2));
     write_statement(lowering, (Statement){.kind = STATEMENT_BARRIER,
                                           .comment = "this trip's tiles are in, and the last trip's stage is free"});
     for (int i = 1; i >= 0; i--) {
         open_if(lowering,
                 i ? in_range(lowering, op, counters[1]) : make_binary(arena, trip, ">=", number(lowering, 0)));
-        select_stage(lowering, op, i, i ? make_sum(arena, trip, number(lowering, ahead)) : trip, rings);
+        Expression *stage = use(lowering, places[i]), *next = make_sum(arena, stage, number(lowering, 1));
+        place_tiles(lowering, op, ring, buffer, make_scaled(arena, stage, stage_bytes));
         lower_arm(lowering, op, op->regions[i], i ? op->results.count : 0);
         write_call(lowering, next_count(lowering, op, counters[i]));
+        write_assignment(lowering, stage,
+                         make_select(arena, make_binary(arena, next, "<", stages), next, number(lowering, 0)));
         lowering->body = body;
         if (i)
             write_action(lowering, "async_commit");

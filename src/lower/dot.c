@@ -49,7 +49,7 @@ const Tile *find_tile(Lowering *lowering, const Side *side)
     Body *outer = lowering->body;
     lowering->body = known->site;
     Tile *tile = operand_tile(lowering, value, &order);
-    tile_allocate(lowering, tile, value, "tile", 1);
+    tile_allocate(lowering, tile, value, "tile");
     write_tile(lowering, tile, value, thread_point(lowering, layout), layout);
     if (lowering->ring)
         write_action(lowering, "fence_async_proxy");

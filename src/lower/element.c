@@ -1,5 +1,6 @@
 /* element.c: the C expression for one element of a value, and the variables that it calls for. */
 #include "lower/lowering.h"
+#include "schedule/hoist.h"
 
 /* In ops: the longest expression left without a name, and the longest that is written again to avoid an array. */
 enum { MAX_INLINE_SIZE = 14, MAX_REPEATED_SIZE = 6, MAX_FULL_SIZE = 200 };
@@ -45,7 +46,7 @@ static bool is_costly(const Lowering *lowering, const Op *op, Demand demand)
 static bool wants_variable(const Lowering *lowering, const Value *value, int size)
 {
     const Op *op = value->op;
-    if (op->kind == OP_CONSTANT)
+    if (op->kind == OP_CONSTANT || is_widened_load(op))
         return false;
     if (op->kind == OP_LOAD || size > MAX_INLINE_SIZE)
         return true;
@@ -174,6 +175,8 @@ Expression *element(Lowering *lowering, Value *value, const Point *wanted)
     const Lowered *known = lowered(lowering, value);
     if (known->bound)
         return known->bound;
+    if (value->op && is_widened_load(value->op))
+        return compute(lowering, value, &point);
     const Layout *home = lowering->layouts->homes[value->id];
     const uint32_t varying = varying_bits(lowering, value);
     const bool is_formula =

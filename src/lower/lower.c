@@ -60,6 +60,7 @@ void lower_region(Lowering *lowering, const Region *region)
             break;
         if (lowering->live && !lowering->live->ops[op->id])
             continue;
+        finish_reductions(lowering, op);
         if (op->regions[0] && !op_has(op, PURE)) {
             lower_control(lowering, op);
             continue;
@@ -69,6 +70,7 @@ void lower_region(Lowering *lowering, const Region *region)
         lower_op(lowering, op);
         lowering->body = body;
     }
+    finish_reductions(lowering, NULL);
 }
 
 static void declare_parameters(Lowering *lowering)

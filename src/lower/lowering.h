@@ -45,9 +45,9 @@ typedef struct Lowered {
 /* The stages between a producer and its consumers. */
 typedef struct Ring {
     bool is_producer; /* the role being lowered */
-    Variable *stages, *bytes, *filled_barriers, *emptied_barriers, *tick, *warpgroup;
+    Variable *stages, *bytes, *filled_barriers, *emptied_barriers, *stage, *phase;
+    Body *prologue;
     Expression *filled, *emptied; /* of this trip's stage */
-    VECTOR(Variable *) in_flight; /* accumulators whose multiplies this trip does not wait for */
 } Ring;
 
 typedef struct Lowering {
@@ -64,6 +64,7 @@ typedef struct Lowering {
     Map named_constants;
     Span last_quoted;
     bool in_combiner;
+    VECTOR(struct Reducer *) reducers; /* that are not finished */
     Expression *program_ids[3], *num_programs[3];
     Ring *ring;           /* NULL unless the kernel has roles */
     const Liveness *live; /* what this role runs; NULL for everything */
@@ -91,6 +92,7 @@ void write_assignment(Lowering *lowering, Expression *target, Expression *value)
 void write_call(Lowering *lowering, Expression *call);
 /* A call without arguments. */
 void write_action(Lowering *lowering, const char *function);
+void write_warp_barrier(Lowering *lowering, const char *reason);
 void write_comment(Lowering *lowering, const char *comment);
 void write_effect(Lowering *lowering, Effect effect);
 void note_access(Lowering *lowering, Access access);
@@ -155,10 +157,12 @@ bool is_zero_constant(Value *value);
 /* A tile with its own buffer; or the same in two steps. */
 Tile *tile_create(Lowering *lowering, Value *value, const char *suffix, const BitList *order);
 Tile *tile_arrange(Lowering *lowering, const Value *value, const BitList *order);
-void tile_allocate(Lowering *lowering, Tile *tile, Value *value, const char *suffix, int stages);
+void tile_allocate(Lowering *lowering, Tile *tile, Value *value, const char *suffix);
 /* Declares the tile's pointer. */
 void point_tile(Lowering *lowering, Tile *tile, Value *value, const char *suffix, Expression *address);
 Buffer *buffer_create(Lowering *lowering, int bytes);
+/* Declares the ring, and returns its number of stages. */
+Variable *declare_stages(Lowering *lowering, Buffer *buffer, Variable **bytes);
 Expression *buffer_address(Lowering *lowering, const Buffer *buffer);
 /* Spreads the lanes of one access over the banks. */
 void tile_swizzle(Tile *tile, const BitList *lanes);
@@ -177,12 +181,15 @@ Tile *plain_tile(Lowering *lowering, Value *value);
 
 /* convert.c */
 Storage *convert_layout(Lowering *lowering, Value *value, const Layout *layout);
+/* Leaves a loop over parts open, with their bits bound in `point`, and returns one part. No part cuts `whole`. */
+Storage *convert_part(Lowering *lowering, Value *value, const Layout *layout, uint32_t whole, Point *point);
 
 /* vector_test.c: what must hold for the elements that `counter` visits to move as one vector. */
 typedef struct VectorTest {
-    Expression *condition; /* NULL: always */
-    Expression *bytes;     /* for an asynchronous copy, how many are inside the mask */
-    bool is_dynamic;       /* there is more to the condition than ALIGNED */
+    Expression *condition;  /* NULL: always */
+    Expression *bytes;      /* for an asynchronous copy, how many are inside the mask */
+    bool is_dynamic;        /* there is more to the condition than ALIGNED */
+    bool is_all_or_nothing; /* under ALIGNED, the condition fails only where the mask leaves no element */
 } VectorTest;
 VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point, Variable *counter, bool can_cut);
 
@@ -192,9 +199,28 @@ Effect begin_access(Lowering *lowering, const Op *op, const Layout *layout, int 
 Expression *access_place(Lowering *lowering, const Op *op, const Point *point);
 /* NULL if there is none. */
 Expression *access_mask(Lowering *lowering, const Op *op, const Point *point);
+/* For the elements that a vector's test leaves: whether there can be none, and else their mask. */
+bool leaves_no_elements(const Lowering *lowering, const VectorTest *test);
+Expression *single_mask(Lowering *lowering, const Op *op, const Point *point, const VectorTest *test);
+Expression *masked_load(Lowering *lowering, const Op *op, const Point *point);
+/* Moves `count` elements between two places, with the op's cache hint. */
+void write_move(Lowering *lowering, const Op *op, int count, Expression *to, Expression *from);
+/* Opens the loop over a thread's vectors, and returns the counter within one, which has no loop yet. */
+Variable *open_vectors(Lowering *lowering, Point *point, const BitList *registers, const BitList *vector);
 Storage *load_into(Lowering *lowering, const Op *op, const Layout *wanted);
 void lower_load(Lowering *lowering, const Op *op);
+
+/* store.c */
 void lower_store(Lowering *lowering, const Op *op);
+/* Of a store, or of an atomic whose result is unused. */
+void write_elements(Lowering *lowering, const Op *op);
+
+/* atomic.c */
+Expression *atomic_call(Lowering *lowering, const Op *op, const Point *point, Expression *value);
+
+/* fetch.c, box_fetch.c */
+/* Points the tiles of a loop's fetches at the stage that starts `start` bytes into the ring. */
+void place_tiles(Lowering *lowering, const Op *loop, Variable *ring, Buffer *buffer, Expression *start);
 /* Returns whether some elements may be written by ordinary stores. */
 bool lower_fetch(Lowering *lowering, const Op *op);
 void lower_producer_fetch(Lowering *lowering, const Op *op);
@@ -211,23 +237,25 @@ void assign_all(Lowering *lowering, const Op *fold, Expression **targets, Expres
 /* A tile for each operand, over `order`, written from `arrays` by one of each set of threads that hold copies. */
 Tile **share_partials(Lowering *lowering, const Op *fold, Variable **arrays, const Layout *layout,
                       const BitList *order);
+void note_partials_read(Lowering *lowering, const Op *fold, Tile **tiles);
 Expression **tile_places(Lowering *lowering, const Op *fold, Tile **tiles, const Point *point);
 
 /* dot.c */
 /* Arranged for ldmatrix, wgmma and TMA; not yet allocated. `order` starts with the axis that is to be contiguous. */
 Tile *operand_tile(Lowering *lowering, const Value *value, const BitList *order);
 void lower_dot(Lowering *lowering, const Op *op);
-void pin_registers(Lowering *lowering, Variable *array);
 
-/* ring.c. `first_tick` is the tick at which the loop began. */
+/* ring.c */
 /* Returns false if the producer's part turns out to need more than it has. */
 bool lower_roles(Lowering *lowering);
 void begin_ring_trip(Lowering *lowering, const Op *loop);
-void end_ring_trip(Lowering *lowering, Expression *first_tick);
-void end_ring_loop(Lowering *lowering, Expression *first_tick);
+void end_ring_trip(Lowering *lowering);
 
 void lower_atomic(Lowering *lowering, const Op *op);
+/* Stops short of combining the warps' totals, so that the next reduction can share the barrier. */
 void lower_reduce(Lowering *lowering, const Op *op);
+/* Does the rest, unless it can wait until after `next`, which may be NULL. */
+void finish_reductions(Lowering *lowering, const Op *next);
 void lower_scan(Lowering *lowering, const Op *op);
 void lower_gather(Lowering *lowering, const Op *op);
 void lower_histogram(Lowering *lowering, const Op *op);

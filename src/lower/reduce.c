@@ -9,6 +9,8 @@ typedef struct Reducer {
     uint32_t axis;
     Layout layout; /* the operands', with only the registers that remain */
     Variable **totals;
+    BitList warps;
+    Tile **tiles; /* of each warp's totals */
 } Reducer;
 
 static Expression **operand_elements(Lowering *lowering, const Op *op, const Point *point)
@@ -98,17 +100,24 @@ static void reduce_lanes(const Reducer *reducer)
     }
 }
 
+static void share_with_warps(Reducer *reducer)
+{
+    list_add_set(&reducer->warps, reducer->axis & layout_thread_set(&reducer->layout, LANE_BITS, MAX_THREAD_BITS));
+    if (!reducer->warps.count)
+        return;
+    BitList order = reducer->warps;
+    list_add_set(&order, all_bits(operand(reducer->op, 0)) & ~reducer->axis);
+    reducer->tiles = share_partials(reducer->lowering, reducer->op, reducer->totals, &reducer->layout, &order);
+    PUSH(reducer->lowering->arena, reducer->lowering->reducers, reducer);
+}
+
 static void reduce_warps(const Reducer *reducer)
 {
     Lowering *lowering = reducer->lowering;
     const Op *op = reducer->op;
-    BitList warps = {0};
-    list_add_set(&warps, reducer->axis & layout_thread_set(&reducer->layout, LANE_BITS, MAX_THREAD_BITS));
-    if (!warps.count)
-        return;
-    BitList order = warps;
-    list_add_set(&order, all_bits(operand(op, 0)) & ~reducer->axis);
-    Tile **tiles = share_partials(lowering, op, reducer->totals, &reducer->layout, &order);
+    const BitList warps = reducer->warps;
+    Tile **tiles = reducer->tiles;
+    note_partials_read(lowering, op, tiles);
     Point point = thread_point(lowering, &reducer->layout);
     iterate(lowering, &point, &reducer->layout.registers, GROUP_COUNTER);
     Variable *warp = counter_create(lowering, "warp|w", warps.count);
@@ -124,12 +133,37 @@ void lower_reduce(Lowering *lowering, const Op *op)
 {
     Body *outer = lowering->body;
     const Layout *layout = lowering->layouts->of_ops[op->id];
-    Reducer reducer = {lowering, op, axis_bits(operand(op, 0)->type.shape, op->as.fold.axis), *layout,
-                       NEW_ARRAY(lowering->arena, Variable *, op->operands.count)};
-    reducer.layout.registers = list_filter(&layout->registers, ~reducer.axis);
-    const BitList along = list_filter(&layout->registers, reducer.axis);
-    reduce_registers(&reducer, &along);
+    Reducer *reducer = NEW(lowering->arena, Reducer);
+    *reducer = (Reducer){lowering, op, axis_bits(operand(op, 0)->type.shape, op->as.fold.axis), *layout,
+                         .totals = NEW_ARRAY(lowering->arena, Variable *, op->operands.count)};
+    reducer->layout.registers = list_filter(&layout->registers, ~reducer->axis);
+    const BitList along = list_filter(&layout->registers, reducer->axis);
+    reduce_registers(reducer, &along);
     lowering->body = outer;
-    reduce_lanes(&reducer);
-    reduce_warps(&reducer);
+    reduce_lanes(reducer);
+    share_with_warps(reducer);
+}
+
+static bool can_wait_past(const Lowering *lowering, const Op *op)
+{
+    if (!op || op_has_effect(op) || op_has(op, TERMINATOR) || (op->regions[0] && op->kind != OP_REDUCE))
+        return false;
+    for (int i = 0; i < op->operands.count; i++)
+        for (int j = 0; operand(op, i) && j < lowering->reducers.count; j++)
+            if (operand(op, i)->op == lowering->reducers.items[j]->op)
+                return false;
+    return true;
+}
+
+void finish_reductions(Lowering *lowering, const Op *next)
+{
+    if (lowering->in_combiner || can_wait_past(lowering, next))
+        return;
+    Body *outer = lowering->body;
+    for (int i = 0; i < lowering->reducers.count; i++) {
+        lowering->body = open_site(lowering, &lowering->reducers.items[i]->op->results);
+        reduce_warps(lowering->reducers.items[i]);
+        lowering->body = outer;
+    }
+    lowering->reducers.count = 0;
 }

@@ -1,7 +1,7 @@
 /* ring.c: the Hopper form of a kernel: two roles, many programs to a block, and the ring of stages between them.
  *
  * Stage s has two mbarriers. filled[s] completes when its tiles have landed, and emptied[s] when every consumer warp
- * is done with them. `tick` counts the stages used, over all loops and programs, so the producer is already fetching
+ * is done with them. `stage` goes round the ring over all loops and programs, so the producer is already fetching
  * for the next program while the consumers store this one's results.
  */
 #include "lower/lowering.h"
@@ -11,93 +11,30 @@ static Expression *barrier_at(Lowering *lowering, Variable *barriers, Expression
     return make_address(lowering->arena, make_index(lowering->arena, use(lowering, barriers), stage));
 }
 
-static Expression *stage_of(Lowering *lowering, Expression *tick)
-{
-    return make_binary(lowering->arena, tick, "%", use(lowering, lowering->ring->stages));
-}
-
-/* One lane speaks for its warp. */
-static void arrive(Lowering *lowering, Expression *condition, Expression *barrier)
-{
-    Body *outer = lowering->body;
-    write_action(lowering, "__syncwarp");
-    open_if(lowering, make_and(lowering->arena, condition, first_thread_test(lowering, bit_range(0, LANE_BITS))));
-    write_call(lowering, MAKE_CALL(lowering->arena, "mbarrier_arrive", barrier));
-    lowering->body = outer;
-}
-
-static void place_tiles(Lowering *lowering, const Op *loop, Expression *stage)
-{
-    Arena *arena = lowering->arena;
-    const Ring *ring = lowering->ring;
-    Expression *start = make_scaled(arena, stage, lowering->plan->roles->stage_bytes);
-    int offset = 0;
-    FOR_EACH_OP (fetch, loop->regions[1]) {
-        if (fetch->kind != OP_FETCH)
-            continue;
-        const BitList order = memory_order(lowering->layouts, operand(fetch, ACCESS_POINTER));
-        Tile *tile = lowered(lowering, result(fetch))->resident = operand_tile(lowering, result(fetch), &order);
-        Expression *place =
-            make_index(arena, use(lowering, ring->bytes), make_sum(arena, start, number(lowering, offset)));
-        point_tile(lowering, tile, result(fetch), "tile", make_address(arena, place));
-        offset += staged_bytes(fetch);
-    }
-    FOR_EACH_OP (op, loop->regions[0])
-        if (op->kind == OP_FETCHED)
-            lowered(lowering, result(op))->resident = lowered(lowering, result(op->as.fetch))->resident;
-}
-
 void begin_ring_trip(Lowering *lowering, const Op *loop)
 {
     Arena *arena = lowering->arena;
     Ring *ring = lowering->ring;
-    Expression *tick = use(lowering, ring->tick);
-    Expression *stage = use(lowering, declare(lowering, "int", "stage|slot", 0, stage_of(lowering, tick)));
-    Expression *parity =
-        make_binary(arena, make_binary(arena, tick, "/", use(lowering, ring->stages)), "%", number(lowering, 2));
-    place_tiles(lowering, loop, stage);
+    Expression *stage = use(lowering, ring->stage), *phase = use(lowering, ring->phase);
+    place_tiles(lowering, loop, ring->bytes, NULL, make_scaled(arena, stage, lowering->plan->roles->stage_bytes));
     ring->filled = barrier_at(lowering, ring->filled_barriers, stage);
     ring->emptied = barrier_at(lowering, ring->emptied_barriers, stage);
-    ring->in_flight.count = 0;
     Expression *wait = ring->is_producer ? MAKE_CALL(arena, "mbarrier_wait", ring->emptied,
-                                                     make_binary(arena, parity, "^", number(lowering, 1)))
-                                         : MAKE_CALL(arena, "mbarrier_wait", ring->filled, parity);
+                                                     make_binary(arena, phase, "^", number(lowering, 1)))
+                                         : MAKE_CALL(arena, "mbarrier_wait", ring->filled, phase);
     write_statement(lowering, (Statement){.kind = STATEMENT_EVALUATE,
                                           .value = wait,
                                           .comment = ring->is_producer ? "the stage is free" : "its tiles are in"});
 }
 
-static void release_last_stage(Lowering *lowering, Expression *first_tick)
-{
-    Arena *arena = lowering->arena;
-    Expression *tick = use(lowering, lowering->ring->tick), *last = make_binary(arena, tick, "-", number(lowering, 1));
-    arrive(lowering, make_binary(arena, tick, "!=", first_tick),
-           barrier_at(lowering, lowering->ring->emptied_barriers, stage_of(lowering, last)));
-}
-
-void end_ring_trip(Lowering *lowering, Expression *first_tick)
+void end_ring_trip(Lowering *lowering)
 {
     const Ring *ring = lowering->ring;
-    if (ring->in_flight.count) {
-        write_comment(lowering,
-                      "This trip's multiplies run on. The last trip's are done, so its stage can be refilled.");
-        write_action(lowering, string_format(lowering->arena, "wgmma_wait<%d>", ring->in_flight.count));
-        release_last_stage(lowering, first_tick);
-    } else {
-        arrive(lowering, NULL, ring->is_producer ? ring->filled : ring->emptied);
-    }
-    write_call(lowering, make_unary(lowering->arena, "++", use(lowering, ring->tick)));
-}
-
-void end_ring_loop(Lowering *lowering, Expression *first_tick)
-{
-    const Ring *ring = lowering->ring;
-    if (!ring->in_flight.count)
-        return;
-    write_action(lowering, "wgmma_wait<0>");
-    for (int i = 0; i < ring->in_flight.count; i++)
-        pin_registers(lowering, ring->in_flight.items[i]);
-    release_last_stage(lowering, first_tick);
+    Expression *arrival = MAKE_CALL(lowering->arena, "warp_arrive", ring->is_producer ? ring->filled : ring->emptied);
+    write_statement(lowering,
+                    (Statement){.kind = STATEMENT_EVALUATE, .value = arrival, .frees_stage = !ring->is_producer});
+    write_call(lowering, MAKE_CALL(lowering->arena, "next_stage", use(lowering, ring->stage),
+                                   use(lowering, ring->phase), use(lowering, ring->stages)));
 }
 
 static Variable *pinned(Variable *variable)
@@ -106,23 +43,30 @@ static Variable *pinned(Variable *variable)
     return variable;
 }
 
-static Variable *lasting_buffer(Lowering *lowering, const char *type, const char *name, int bytes)
+static Buffer *lasting_buffer(Lowering *lowering, int bytes)
 {
     Buffer *buffer = buffer_create(lowering, bytes);
     buffer->first = 1;
     buffer->last = INT32_MAX;
-    return pinned(declare(lowering, type, name, 0, make_cast(lowering->arena, type, buffer_address(lowering, buffer))));
+    return buffer;
+}
+
+static Variable *declare_barriers(Lowering *lowering, const char *name)
+{
+    Expression *address = buffer_address(lowering, lasting_buffer(lowering, 8 * MAX_STAGES));
+    return pinned(declare(lowering, "uint64_t *", name, 0, make_cast(lowering->arena, "uint64_t *", address)));
 }
 
 static void declare_ring(Lowering *lowering, Ring *ring)
 {
     Arena *arena = lowering->arena;
     Body *outer = lowering->body;
-    const int stages = lowering->plan->stages;
-    ring->stages = pinned(declare(lowering, "int", "STAGES|RING_STAGES", 0, number(lowering, stages)));
-    ring->bytes = lasting_buffer(lowering, "char *", "ring", stages * lowering->plan->roles->stage_bytes);
-    ring->filled_barriers = lasting_buffer(lowering, "uint64_t *", "filled", 8 * stages);
-    ring->emptied_barriers = lasting_buffer(lowering, "uint64_t *", "emptied", 8 * stages);
+    Buffer *buffer = lasting_buffer(lowering, lowering->plan->stages * lowering->plan->roles->stage_bytes);
+    buffer->stage_bytes = lowering->plan->roles->stage_bytes;
+    buffer->is_elastic = lowering->plan->blocks_per_multiprocessor > 1;
+    ring->stages = declare_stages(lowering, buffer, &ring->bytes);
+    ring->filled_barriers = declare_barriers(lowering, "filled");
+    ring->emptied_barriers = declare_barriers(lowering, "emptied");
     Expression *thread = make_literal(arena, "threadIdx.x");
     open_if(lowering, make_binary(arena, thread, "<", use(lowering, ring->stages)));
     write_comment(lowering,
@@ -132,10 +76,13 @@ static void declare_ring(Lowering *lowering, Ring *ring)
     write_call(lowering, MAKE_CALL(arena, "mbarrier_init", barrier_at(lowering, ring->emptied_barriers, thread),
                                    number(lowering, lowering->survey->kernel->num_warps)));
     write_action(lowering, "fence_async_proxy");
+    ring->prologue = open_site(lowering, &(ValueList){0});
     lowering->body = outer;
     write_action(lowering, "__syncthreads");
-    ring->tick = pinned(declare(lowering, "uint32_t", "tick", 0, number(lowering, 0)));
-    ring->tick->is_reassigned = true;
+    write_action(lowering, "wait_for_earlier_kernels");
+    ring->stage = pinned(declare(lowering, "int", "stage|slot", 0, number(lowering, 0)));
+    ring->phase = pinned(declare(lowering, "int", "phase|lap", 0, number(lowering, 0)));
+    ring->stage->is_reassigned = ring->phase->is_reassigned = true;
 }
 
 static void open_program_loop(Lowering *lowering, Variable *grid)
@@ -194,9 +141,9 @@ static void lower_role(Lowering *lowering, Variable *grid)
     declare_thread(&role, is_producer ? make_binary(arena, thread, "%", number(&role, WARPGROUP_THREADS)) : thread);
     /* Coming from a shuffle, it is known to be the same in a whole warp, as descriptors must be. */
     Expression *warpgroup = make_binary(arena, use(&role, out->thread), "/", number(&role, WARPGROUP_THREADS));
-    role.ring->warpgroup =
+    out->warpgroup =
         pinned(declare(&role, "int", "warpgroup", 0, MAKE_CALL(arena, "shuffle", warpgroup, number(&role, 0))));
-    role.ring->warpgroup->range_bits = role.layouts->num_thread_bits - WARPGROUP_BITS;
+    out->warpgroup->range_bits = role.layouts->num_thread_bits - WARPGROUP_BITS;
     open_program_loop(&role, grid);
     lower_region(&role, role.survey->kernel->body);
     lowering->named_constants = role.named_constants;

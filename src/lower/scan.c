@@ -103,7 +103,9 @@ static void scan_warps(Scanner *scanner, const BitList *run)
     list_add_set(&order, all_bits(result(scanner->op)) & ~lower);
     Layout layout = *scanner->layout;
     layout.registers = scanner->groups;
-    scan_in_sequence(scanner, run, share_partials(scanner->lowering, scanner->op, scanner->totals, &layout, &order));
+    Tile **tiles = share_partials(scanner->lowering, scanner->op, scanner->totals, &layout, &order);
+    note_partials_read(scanner->lowering, scanner->op, tiles);
+    scan_in_sequence(scanner, run, tiles);
 }
 
 static Expression **shuffled(const Scanner *scanner, Expression **values, Expression *lane)

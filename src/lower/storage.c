@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lower/lowering.h"
+#include "schedule/hoist.h"
 
 const char *c_type(const Survey *survey, Roots written, const Value *value)
 {
@@ -53,6 +54,13 @@ static const char *array_name(const Lowering *lowering, const Op *load)
     return noun_for(load);
 }
 
+/* A load stands in for the named cast that gets no array. */
+static const char *widened_name(const Lowering *lowering, const Value *value)
+{
+    const OpList *users = &surveyed(lowering->survey, value)->users;
+    return users->count == 1 && is_widened_load(users->items[0]) ? result(users->items[0])->name : NULL;
+}
+
 static const char *describe(const Lowering *lowering, Value *value)
 {
     value = value->name ? value : without_views(value);
@@ -61,6 +69,8 @@ static const char *describe(const Lowering *lowering, Value *value)
         return value->name ? value->name : "carried";
     /* What is converted at once is known by the name that it then gets. */
     const OpList *users = &surveyed(lowering->survey, value)->users;
+    if (widened_name(lowering, value))
+        return widened_name(lowering, value);
     if (users->count == 1 && users->items[0]->kind == OP_CAST && result(users->items[0])->name)
         return string_format(lowering->arena, "%s_%s", result(users->items[0])->name,
                              scalar_info[value->type.scalar].name);
@@ -121,7 +131,7 @@ Storage *declare_storage(Lowering *lowering, Value *value, const Layout *layout,
     storage->layout = *layout;
     storage->variable = declare(lowering, value_type(lowering, value), describe(lowering, value),
                                 array_length(&layout->registers), initial);
-    storage->variable->is_from_source = value->name != NULL;
+    storage->variable->is_from_source = value->name || widened_name(lowering, value);
     Storage **link = &lowered(lowering, value)->storages;
     while (*link)
         link = &(*link)->next;

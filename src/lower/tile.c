@@ -21,6 +21,19 @@ Expression *buffer_address(Lowering *lowering, const Buffer *buffer)
     return make_unary(arena, "&", make_index(arena, make_literal(arena, "shared_memory"), buffer->offset));
 }
 
+Variable *declare_stages(Lowering *lowering, Buffer *buffer, Variable **bytes)
+{
+    *bytes = declare(lowering, "char *", "ring", 0, buffer_address(lowering, buffer));
+    Expression *count = number(lowering, buffer->bytes / buffer->stage_bytes);
+    if (buffer->is_elastic)
+        count = MAKE_CALL(lowering->arena, "stages_that_fit", use(lowering, *bytes),
+                          number(lowering, buffer->stage_bytes), count);
+    Variable *stages =
+        declare(lowering, "int", buffer->is_elastic ? "stages|ring_stages" : "STAGES|RING_STAGES", 0, count);
+    (*bytes)->is_pinned = stages->is_pinned = true;
+    return stages;
+}
+
 Tile *tile_arrange(Lowering *lowering, const Value *value, const BitList *order)
 {
     Tile *tile = NEW(lowering->arena, Tile);
@@ -49,10 +62,10 @@ static uint32_t tile_bits(const Tile *tile)
     return bits;
 }
 
-void tile_allocate(Lowering *lowering, Tile *tile, Value *value, const char *suffix, int stages)
+void tile_allocate(Lowering *lowering, Tile *tile, Value *value, const char *suffix)
 {
-    tile->buffer = buffer_create(lowering, stages * (tile->element_bytes << count_ones(tile_bits(tile))));
-    tile->buffer->is_ring = stages > 1;
+    tile->buffer = buffer_create(lowering, tile->element_bytes << count_ones(tile_bits(tile)));
+
     tile->buffer->value = value;
     tile->buffer->tile = tile;
     if (tile->row_bytes)
@@ -63,7 +76,7 @@ void tile_allocate(Lowering *lowering, Tile *tile, Value *value, const char *suf
 Tile *tile_create(Lowering *lowering, Value *value, const char *suffix, const BitList *order)
 {
     Tile *tile = tile_arrange(lowering, value, order);
-    tile_allocate(lowering, tile, value, suffix, 1);
+    tile_allocate(lowering, tile, value, suffix);
     return tile;
 }
 

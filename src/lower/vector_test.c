@@ -16,11 +16,13 @@ typedef struct Tester {
     Expression *present; /* else nothing is copied */
     Expression *count;   /* of the elements to copy */
     int visits;
+    bool may_leave_elements; /* when `whole` fails */
 } Tester;
 
 static void require(Tester *tester, Expression *condition)
 {
     tester->whole = make_and(tester->lowering->arena, tester->whole, condition);
+    tester->may_leave_elements = true;
 }
 
 static Expression *element_at(const Tester *tester, Value *value, const Point *point, int index)
@@ -130,7 +132,7 @@ VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point,
                                    number(lowering, bytes)));
     }
 
-    VectorTest test = {tester.whole, number(lowering, bytes), tester.whole != NULL};
+    VectorTest test = {tester.whole, number(lowering, bytes), tester.whole != NULL, !tester.may_leave_elements};
     if (lowering->out->aligned)
         test.condition = make_and(arena, use(lowering, lowering->out->aligned), test.condition);
     if (tester.count)

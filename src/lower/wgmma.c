@@ -13,7 +13,7 @@ typedef struct Descriptor {
     Expression *first;
 } Descriptor;
 
-void pin_registers(Lowering *lowering, Variable *array)
+static void pin_registers(Lowering *lowering, Variable *array)
 {
     write_call(lowering, MAKE_CALL(lowering->arena, "pin_registers", use(lowering, array)));
 }
@@ -56,34 +56,6 @@ static void declare_descriptor(Lowering *lowering, const Side *side, const Point
                   number(lowering, descriptor->next_block_bytes));
     descriptor->first =
         use(lowering, declare(lowering, "uint64_t", derived_name(lowering, side->value, "descriptor"), 0, call));
-}
-
-static bool is_only_user(const Lowering *lowering, const Value *value, const Op *user)
-{
-    const OpList *users = &surveyed(lowering->survey, value)->users;
-    return users->count == 1 && users->items[0] == user;
-}
-
-static bool outlasts_trip(const Region *body, const Side *side)
-{
-    return side->tile && (!side->tile->buffer || !region_defines(body, without_views(side->value)));
-}
-
-/* The loop's variable, if this dot alone accumulates into it, so that nothing need wait until the loop ends. */
-static Storage *running_total(const Lowering *lowering, const Op *dot)
-{
-    const Region *body = dot->parent;
-    const Value *start = operand(dot, 2);
-    if (!body->parent || body->parent->kind != OP_PIPELINE || start->region != body ||
-        !is_only_user(lowering, start, dot) || !is_only_user(lowering, result(dot), body->last) ||
-        operand(body->last, start->index - 1) != result(dot))
-        return NULL;
-    Storage *storage = lowered(lowering, start)->storages;
-    const Layout *layout = lowering->layouts->of_ops[dot->id];
-    for (int i = 0; i < layout->registers.count; i++)
-        if (storage->layout.registers.bits[i] != layout->registers.bits[i])
-            return NULL;
-    return layout_same_threads(&storage->layout, layout) ? storage : NULL;
 }
 
 typedef struct Product {
@@ -132,7 +104,7 @@ static void prepare_operands(Lowering *lowering, Product *product, const Layout 
     Point warpgroup = {0};
     for (int bit = WARPGROUP_BITS; bit < layout->num_thread_bits; bit++)
         if (layout->thread[bit] != COPIES)
-            warpgroup.bits[layout->thread[bit]] = (Bit){lowering->ring->warpgroup, (int8_t)(bit - WARPGROUP_BITS), 0};
+            warpgroup.bits[layout->thread[bit]] = (Bit){lowering->out->warpgroup, (int8_t)(bit - WARPGROUP_BITS), 0};
     for (int i = product->left_in_registers; i < 2; i++) {
         const Point at = side_point(sides[i], &warpgroup, value_bits(result(product->dot)));
         declare_descriptor(lowering, sides[i], &at, &product->descriptors[i]);
@@ -140,8 +112,30 @@ static void prepare_operands(Lowering *lowering, Product *product, const Layout 
     if (product->left_in_registers) {
         product->left.words = list_with_prefix(&sides[0]->k_bits, &product->left.words);
         fill_fragments(lowering, &product->left, NULL);
-        pin_registers(lowering, sides[0]->array);
     }
+}
+
+/* Nothing waits here: schedule/multiplies.c does that, as late as it can. */
+static void start_multiply(Lowering *lowering, const Product *product, const Storage *total)
+{
+    const Side *sides[] = {&product->left.side, &product->right};
+    Multiply *multiply = NEW(lowering->arena, Multiply);
+    *multiply = (Multiply){total->variable, sides[0]->array, .accumulates = !product->starts_from_zero};
+    for (int i = product->left_in_registers; i < 2; i++) {
+        multiply->descriptors[i] = product->descriptors[i].first->variable;
+        *(sides[i]->tile->buffer ? &multiply->reads_buffer : &multiply->reads_stage) = true;
+    }
+    Body *own = lowering->body = open_site(lowering, &(ValueList){0});
+    if (multiply->fragments)
+        pin_registers(lowering, multiply->fragments);
+    if (multiply->accumulates)
+        pin_registers(lowering, multiply->sums);
+    write_action(lowering, "wgmma_fence");
+    issue(lowering, product, total);
+    lowering->body = own;
+    write_action(lowering, "wgmma_commit");
+    FOR_EACH_STATEMENT (statement, own)
+        statement->multiply = multiply;
 }
 
 bool multiply_with_wgmma(Lowering *lowering, const Op *dot)
@@ -162,30 +156,9 @@ bool multiply_with_wgmma(Lowering *lowering, const Op *dot)
     product.left = plan_fragments(lowering, dot, 0);
     product.left_in_registers = !can_describe(&product.left.side, WGMMA_M_BITS, &product.descriptors[0]);
 
-    const bool can_run_on = !product.left_in_registers && outlasts_trip(dot->parent, &product.left.side) &&
-                            outlasts_trip(dot->parent, &product.right);
-    Storage *running = can_run_on ? running_total(lowering, dot) : NULL, *total = running;
-    if (running)
-        total = lowered(lowering, result(dot))->storages = arena_copy(lowering->arena, running, sizeof *running);
-    else
-        total = product.starts_from_zero ? declare_storage(lowering, result(dot), layout, NULL)
-                                         : start_total(lowering, dot);
+    const Storage *total =
+        product.starts_from_zero ? declare_storage(lowering, result(dot), layout, NULL) : start_total(lowering, dot);
     prepare_operands(lowering, &product, layout);
-    Body *outer = lowering->body;
-    if (!product.starts_from_zero)
-        pin_registers(lowering, total->variable);
-    write_action(lowering, "wgmma_fence");
-    issue(lowering, &product, total);
-    lowering->body = outer;
-    write_action(lowering, "wgmma_commit");
-    if (running) {
-        total->next = NULL;
-        PUSH(lowering->arena, lowering->ring->in_flight, total->variable);
-        return true;
-    }
-    write_action(lowering, "wgmma_wait<0>");
-    pin_registers(lowering, total->variable);
-    if (product.left_in_registers)
-        pin_registers(lowering, product.left.side.array);
+    start_multiply(lowering, &product, total);
     return true;
 }

@@ -28,6 +28,12 @@ void write_action(Lowering *lowering, const char *function)
     write_call(lowering, make_node(lowering->arena, EXPRESSION_CALL, function, NULL, 0));
 }
 
+void write_warp_barrier(Lowering *lowering, const char *reason)
+{
+    write_action(lowering, "__syncwarp");
+    lowering->body->last->comment = reason;
+}
+
 void write_comment(Lowering *lowering, const char *comment)
 {
     write_statement(lowering, (Statement){.kind = STATEMENT_COMMENT, .comment = comment});

@@ -17,6 +17,15 @@ bool cannot_overflow(const Survey *survey, const Value *value)
     return known->magnitude < info->bits || (known->is_address && (!known->is_data || info->bits == 64));
 }
 
+bool has_vector_form(const Survey *survey, const Op *op)
+{
+    if (op->kind != OP_ATOMIC)
+        return op_has(op, READS_MEMORY | WRITES_MEMORY);
+    const Type type = result(op)->type;
+    return op->as.atomic.kind == ATOMIC_ADD && op->as.atomic.scope != SCOPE_SYSTEM && type_is_float(type) &&
+           type_bytes(type) <= 4 && !surveyed(survey, result(op))->users.count;
+}
+
 static bool spread_forward(const Survey *survey, const Value *from, const Value *to)
 {
     const ValueSurvey *source = surveyed(survey, from);

@@ -36,5 +36,7 @@ static inline ValueSurvey *surveyed(const Survey *survey, const Value *value)
 
 /* Whether the integer sum, difference or product is known, or may be assumed, to fit its type. */
 bool cannot_overflow(const Survey *survey, const Value *value);
+/* Whether it is an access that one instruction can make for several consecutive elements. */
+bool has_vector_form(const Survey *survey, const Op *op);
 
 #endif

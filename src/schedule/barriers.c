@@ -25,7 +25,8 @@ static bool overlaps(const Buffer *left, const Buffer *right)
 
 static const char *shared_conflict(const Effect *earlier, const Effect *later)
 {
-    if (!overlaps(earlier->buffer, later->buffer) || (earlier->buffer == later->buffer && later->buffer->is_ring))
+    const bool orders_itself = later->buffer->stage_bytes || later->buffer->is_within_warps;
+    if (!overlaps(earlier->buffer, later->buffer) || (earlier->buffer == later->buffer && orders_itself))
         return NULL;
     return later->writes ? "all threads are done with what these bytes held" : "all threads have written their parts";
 }
@@ -81,10 +82,18 @@ static void add_all(const Placer *placer, Pending *pending, const Pending *more)
         add_effect(placer, pending, more->items[i]);
 }
 
-static bool touches_shared(const Pending *pending)
+static bool is_left_to_its_warps(const ThreadKernel *kernel, const Buffer *buffer)
+{
+    for (int i = 0; i < kernel->buffers.count; i++)
+        if (kernel->buffers.items[i] != buffer && overlaps(kernel->buffers.items[i], buffer))
+            return false;
+    return buffer->is_within_warps;
+}
+
+static bool touches_shared(const ThreadKernel *kernel, const Pending *pending)
 {
     for (int i = 0; i < pending->count; i++)
-        if (pending->items[i].buffer)
+        if (pending->items[i].buffer && !is_left_to_its_warps(kernel, pending->items[i].buffer))
             return true;
     return false;
 }
@@ -176,7 +185,8 @@ static void walk(Placer *placer, Body *body, Pending *pending)
             add_all(placer, pending, &otherwise);
         } else if (statement->kind == STATEMENT_BREAK) {
             add_all(placer, placer->at_break, pending);
-        } else if (statement->kind == STATEMENT_CONTINUE && touches_shared(pending) && !placer->is_trial) {
+        } else if (statement->kind == STATEMENT_CONTINUE && touches_shared(placer->kernel, pending) &&
+                   !placer->is_trial) {
             statement = add_barrier(placer, statement, "the next program reuses the shared memory");
             pending->count = 0;
         } else if (statement->kind == STATEMENT_BARRIER || statement->kind == STATEMENT_CONTINUE ||

@@ -61,12 +61,17 @@ int staged_bytes(const Op *fetch)
     return maximum(type_bytes(result(fetch)->type) << value_bits(result(fetch)), TILE_ALIGNMENT);
 }
 
-static void add_pipeline(Roles *roles, const Op *loop)
+int bytes_of_stage(const Op *loop)
 {
     int bytes = 0;
     FOR_EACH_OP (op, loop->regions[1])
         bytes += op->kind == OP_FETCH ? staged_bytes(op) : 0;
-    roles->stage_bytes = maximum(roles->stage_bytes, bytes);
+    return bytes;
+}
+
+static void add_pipeline(Roles *roles, const Op *loop)
+{
+    roles->stage_bytes = maximum(roles->stage_bytes, bytes_of_stage(loop));
     roles->wanted_stages = maximum(roles->wanted_stages, loop->as.loop.num_stages);
     for (int i = 0; i < LOOP_INITIAL; i++)
         roles->is_persistent &= is_alike_in_all_programs(operand(loop, i), 8);

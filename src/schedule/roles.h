@@ -8,7 +8,7 @@
 #include "opt/liveness.h"
 #include "opt/survey.h"
 
-enum { WARPGROUP_BITS = 7, WARPGROUP_THREADS = 1 << WARPGROUP_BITS, TILE_ALIGNMENT = 1024 };
+enum { WARPGROUP_BITS = 7, WARPGROUP_THREADS = 1 << WARPGROUP_BITS, TILE_ALIGNMENT = 1024, MAX_STAGES = 8 };
 
 typedef struct Roles {
     Liveness producer, consumer;
@@ -21,5 +21,7 @@ typedef struct Roles {
 bool split_roles(const Survey *survey, Roles *roles);
 /* The room that a FETCH's tile takes in a stage. */
 int staged_bytes(const Op *fetch);
+/* And all those of a PIPELINE. */
+int bytes_of_stage(const Op *loop);
 
 #endif

@@ -44,14 +44,20 @@ static int lowest_free_offset(const ThreadKernel *kernel, int index)
         for (int i = 0; i < index; i++) {
             const Buffer *other = kernel->buffers.items[i];
             const int begin = (int)other->offset->integer, end = begin + other->bytes;
-            if (other->first <= buffer->last && buffer->first <= other->last && begin < offset + buffer->bytes &&
-                offset < end) {
+            const bool is_in_reach = buffer->is_elastic || begin < offset + buffer->bytes;
+            if (other->first <= buffer->last && buffer->first <= other->last && is_in_reach && offset < end) {
                 offset = (end + alignment - 1) / alignment * alignment;
                 moved = true;
             }
         }
     }
     return offset;
+}
+
+/* The largest go first, which packs well. An elastic ring lies above all that it meets, so that it can shrink. */
+static bool goes_first(const Buffer *buffer, const Buffer *other)
+{
+    return buffer->is_elastic != other->is_elastic ? other->is_elastic : buffer->bytes > other->bytes;
 }
 
 void place_shared_memory(ThreadKernel *kernel)
@@ -66,14 +72,19 @@ void place_shared_memory(ThreadKernel *kernel)
             private_bytes += maximum(buffer->bytes, buffer->alignment);
             buffer->last = end;
         }
-        /* The largest go first, which packs well. */
+
         int at = i;
-        for (; at > 0 && buffers[at - 1]->bytes < buffer->bytes; at--)
+        for (; at > 0 && goes_first(buffer, buffers[at - 1]); at--)
             buffers[at] = buffers[at - 1];
         buffers[at] = buffer;
     }
     for (int i = 0; i < kernel->buffers.count; i++) {
-        buffers[i]->offset->integer = lowest_free_offset(kernel, i);
-        kernel->shared_bytes = maximum(kernel->shared_bytes, (int)buffers[i]->offset->integer + buffers[i]->bytes);
+        const Buffer *buffer = buffers[i];
+        const int offset = lowest_free_offset(kernel, i);
+        buffer->offset->integer = offset;
+        kernel->shared_bytes = maximum(kernel->shared_bytes, offset + buffer->bytes);
+        kernel->least_shared_bytes =
+            maximum(kernel->least_shared_bytes,
+                    offset + (buffer->is_elastic ? MIN_STAGES * buffer->stage_bytes : buffer->bytes));
     }
 }

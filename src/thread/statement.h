@@ -7,13 +7,18 @@
 #include "opt/survey.h"
 #include "thread/expression.h"
 
+/* What a block gets without asking, and the most that any GPU gives it. */
+enum { DEFAULT_SHARED_BYTES = 48 * 1024, MAX_SHARED_BYTES = 227 * 1024, MIN_STAGES = 2 };
+
 /* A piece of shared memory. schedule/shared.c places it. */
 typedef struct Buffer {
     int bytes, alignment;
-    Expression *offset; /* an integer, in the pointer's declaration */
-    bool is_ring;       /* its loop orders its stages itself */
-    int first, last;    /* its live range, in statement positions */
-    const Value *value; /* that it holds; NULL for a ring and its barriers */
+    Expression *offset;   /* an integer, in the pointer's declaration */
+    bool is_within_warps; /* each warp has bytes of its own, and orders its accesses itself */
+    int stage_bytes;      /* of a ring, whose loop orders its stages itself; else 0 */
+    bool is_elastic;      /* a ring that has as many stages as the launch leaves room for */
+    int first, last;      /* its live range, in statement positions */
+    const Value *value;   /* that it holds; NULL for a ring and its barriers */
     const struct Tile *tile;
 } Buffer;
 
@@ -43,6 +48,12 @@ typedef struct Body {
     struct Statement *first, *last;
 } Body;
 
+/* A group of wgmmas. Until it is waited for, its variables and tiles must be left alone. */
+typedef struct Multiply {
+    Variable *sums, *fragments, *descriptors[2];
+    bool accumulates, reads_stage, reads_buffer;
+} Multiply;
+
 typedef enum StatementKind {
     STATEMENT_GROUP,   /* a place to add to later; flatten_groups removes them */
     STATEMENT_SOURCE,  /* quotes `source` */
@@ -70,7 +81,9 @@ typedef struct Statement {
     Span source;
     const char *comment;
     Effect *effect;
-    int position; /* in the order of the text */
+    const Multiply *multiply; /* that it helps to start */
+    bool frees_stage;         /* a consumer's arrival, at the end of a trip */
+    int position;             /* in the order of the text */
     Body *parent;
     struct Statement *next;
 } Statement;
@@ -88,6 +101,7 @@ typedef struct TensorMap {
     int base; /* the parameter */
     const HostExpression *row_stride;
     int element_bytes, box_rows, box_columns;
+    Variable *variable;
 } TensorMap;
 
 /* These two are kept for explaining the code. A layout here may cover only the bits on which the value depends. */
@@ -117,12 +131,15 @@ typedef struct ThreadKernel {
     VECTOR(HeldValue) held;
     VECTOR(Access) accesses;
     int num_threads, shared_bytes;
+    int least_shared_bytes; /* with elastic rings at their smallest; on Hopper, with all the blocks of a multiprocessor
+                             */
     bool has_assembly;
     /* The Hopper form's parameters go on with the grid of programs, then the maps. */
     VECTOR(TensorMap) maps;
     Expression *barrier; /* of the consumers */
+    Variable *warpgroup; /* a consumer's */
     int blocks_per_multiprocessor;
-    bool is_persistent;
+    bool is_persistent, takes_turns;
 } ThreadKernel;
 
 #define FOR_EACH_STATEMENT(statement, body)                                                                            \

@@ -61,7 +61,7 @@ static __device__ __forceinline__ void load_matrices_x4_transposed(uint32_t *to,
 
 // The warp computes C[16x8] += A[16x16] * B[16x8] on the tensor cores, from pairs of fp16.
 // Lane l holds C's rows l/4 and l/4 + 8, columns 2*(l%4) and the next.
-static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b)
+[[maybe_unused]] static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b)
 {
 #if __CUDA_ARCH__ >= 800
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
@@ -94,8 +94,6 @@ static __device__ __forceinline__ void copy16(void *to, const void *from)
 // One program is one CUDA block of 128 threads.
 // [64, 64] blocks like total: a thread's total[i] is element [i / 16 * 32 + t / 32 % 2 * 16 + i / 2 % 2 * 8 + t / 4 %
 // 8, t / 64 * 32 + i / 4 % 4 * 8 + t % 4 * 2 + i % 2].
-// [64, 64] blocks like total_fp16_moved: a thread's total_fp16_moved[i] is element [i / 8 * 16 + t / 8, t % 8 * 8 + i %
-// 8].
 // ALIGNED allows wide accesses: a_ptr, b_ptr and c_ptr are multiples of 16; N and K are multiples of 8.
 template <bool ALIGNED>
 static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr, const __half *b_ptr, __half *c_ptr,
@@ -107,10 +105,11 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
 
     // 4: rows = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     const int rows = (int)blockIdx.x * BLOCK + t / 4;
-    const int rows_2 = (int)blockIdx.x * BLOCK + t / 8;
+    const int rows_2 = (int)blockIdx.x * BLOCK + t / 32 % 2 * 16 + t / 4 % 8;
 
     // 5: columns = tl.program_id(1) * BLOCK + tl.arange(0, BLOCK)
     const int columns = (int)blockIdx.y * BLOCK + t % 8 * 8;
+    const int columns_2 = (int)blockIdx.y * BLOCK + t / 64 * 32 + t % 4 * 8;
 
     // 6: depth = tl.arange(0, 32)
     const int depth = t % 4 * 8;
@@ -128,41 +127,44 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
     int64_t b_ptrs_advance = 0;
 
     // 10: for k in range(0, K, 32):
-    // Each tile has a ring of 3 stages in shared memory, and is fetched 2 trips before it is used.
-    __half *a_ring = (__half *)&shared_memory[0];
-    __half *b_ring = (__half *)&shared_memory[12288];
+    // Tiles pass through a ring of stages in shared memory: all but one are being fetched.
+    char *ring = &shared_memory[0];
+    const int STAGES = 3;
     int k = 0;
+    int stage = 0;
     int k_ahead = 0;
-    for (int trip = -2; k < K; trip++) {
+    int stage_ahead = 0;
+    for (int trip = 1 - STAGES; k < K; trip++) {
         async_wait<1>();
         __syncthreads(); // this trip's tiles are in, and the last trip's stage is free
         if (k_ahead < K) {
-            const int stage = (trip + 2) % 3;
-            __half *a_tile = a_ring + stage * 2048;
-            __half *b_tile = b_ring + stage * 2048;
+            __half *a_tile = (__half *)&ring[stage_ahead * 8192];
+            __half *b_tile = (__half *)&ring[stage_ahead * 8192 + 4096];
 
             // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
             const int a_tile_origin = t * 8 ^ t / 8 % 4 * 8;
+            if (ALIGNED) {
 #pragma unroll
-            for (int v = 0; v < 2; v++) {
-                if (ALIGNED) {
+                for (int v = 0; v < 2; v++)
                     copy16_async(&a_tile[a_tile_origin + v * 1024], &(a_ptrs + v * 32 * K)[a_ptrs_advance], 16);
-                } else {
+            } else {
+#pragma unroll
+                for (int v = 0; v < 2; v++)
 #pragma unroll
                     for (int i = 0; i < 8; i++)
                         a_tile[a_tile_origin + v * 1024 + i] = (a_ptrs + (v * 32 * K + i))[a_ptrs_advance];
-                }
             }
             const int b_tile_origin = t * 8 ^ t / 8 % 8 * 8;
+            if (ALIGNED) {
 #pragma unroll
-            for (int v = 0; v < 2; v++) {
-                if (ALIGNED) {
+                for (int v = 0; v < 2; v++)
                     copy16_async(&b_tile[b_tile_origin + v * 1024], &(b_ptrs + v * 16 * N)[b_ptrs_advance], 16);
-                } else {
+            } else {
+#pragma unroll
+                for (int v = 0; v < 2; v++)
 #pragma unroll
                     for (int i = 0; i < 8; i++)
                         b_tile[b_tile_origin + v * 1024 + i] = (b_ptrs + (v * 16 * N + i))[b_ptrs_advance];
-                }
             }
 
             // 12: a_ptrs += 32
@@ -171,12 +173,12 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
             // 13: b_ptrs += 32 * N
             b_ptrs_advance += (int64_t)(N * 32);
             k_ahead += 32;
+            stage_ahead = stage_ahead + 1 < STAGES ? stage_ahead + 1 : 0;
         }
         async_commit();
         if (trip >= 0) {
-            const int stage = trip % 3;
-            __half *a_tile = a_ring + stage * 2048;
-            __half *b_tile = b_ring + stage * 2048;
+            __half *a_tile = (__half *)&ring[stage * 8192];
+            __half *b_tile = (__half *)&ring[stage * 8192 + 4096];
 
             // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
             const int a_tile_origin = (t / 32 % 2 * 512 + t % 16 * 32 + t / 16 % 2 * 8) ^ t / 2 % 4 * 8;
@@ -198,36 +200,38 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
                         mma_f16(&total[m * 16 + n * 4], &a_fragments[m * 4], &b_fragments[n * 2]);
             }
             k += 32;
+            stage = stage + 1 < STAGES ? stage + 1 : 0;
         }
     }
 
     // 14: tl.store(c_ptr + rows[:, None] * N + columns[None, :], total)
-    // Other threads need this value, so it goes through shared memory.
+    // Other lanes of the warp need this value, so it goes through shared memory.
     __half *total_fp16_tile = (__half *)&shared_memory[0];
-    __align__(16) __half total_fp16_moved[32];
+    __syncwarp(); // the warp is done with what its bytes held
     __syncthreads(); // all threads are done with what these bytes held
-    const int total_fp16_tile_origin = (t / 32 % 2 * 1024 + t / 4 % 8 * 64 + t / 64 * 32 + t % 4 * 2) ^ t / 4 % 8 * 8;
+    const int total_fp16_tile_origin = (t / 32 % 2 * 2048 + t / 64 * 1024 + t / 4 % 8 * 32 + t % 4 * 2) ^ t / 8 % 4 * 8;
 #pragma unroll
     for (int v = 0; v < 16; v++) {
         __align__(16) __half total_fp16[2];
 #pragma unroll
         for (int i = 0; i < 2; i++)
             total_fp16[i] = (__half)total[v * 2 + i];
-        copy4(&total_fp16_tile[(total_fp16_tile_origin ^ v / 2 % 4 * 8) + v / 8 * 2048 + v % 2 * 512], total_fp16);
+        copy4(&total_fp16_tile[(total_fp16_tile_origin ^ v / 2 % 4 * 8) + v / 8 * 512 + v % 2 * 256], total_fp16);
     }
-    __syncthreads(); // all threads have written their parts
-    const int total_fp16_tile_origin_2 = t * 8 ^ t / 8 % 8 * 8;
+    __syncwarp(); // all lanes have written their parts
+    __align__(16) __half total_fp16_moved[32];
+    const int total_fp16_tile_origin_2 = (t / 32 % 2 * 2048 + t / 64 * 1024 + t % 32 * 8) ^ t / 8 % 4 * 8;
 #pragma unroll
     for (int v = 0; v < 4; v++)
-        copy16(&total_fp16_moved[v * 8], &total_fp16_tile[total_fp16_tile_origin_2 + v * 1024]);
+        copy16(&total_fp16_moved[v * 8], &total_fp16_tile[total_fp16_tile_origin_2 + v * 256]);
 #pragma unroll
     for (int v = 0; v < 4; v++) {
         if (ALIGNED) {
-            copy16(&(c_ptr + (rows_2 + v * 16) * N)[columns], &total_fp16_moved[v * 8]);
+            copy16(&(c_ptr + (rows_2 + v / 2 * 32 + v % 2 * 8) * N)[columns_2], &total_fp16_moved[v * 8]);
         } else {
 #pragma unroll
             for (int i = 0; i < 8; i++)
-                (c_ptr + (rows_2 + v * 16) * N)[columns + i] = total_fp16_moved[v * 8 + i];
+                (c_ptr + (rows_2 + v / 2 * 32 + v % 2 * 8) * N)[columns_2 + i] = total_fp16_moved[v * 8 + i];
         }
     }
 }

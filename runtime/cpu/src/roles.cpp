@@ -1,4 +1,5 @@
 // roles.cpp: models of what lets warps take separate roles: named barriers, register limits, and the resident count.
+#include "device.h"
 #include "hopper.h"
 
 #include <string.h>
@@ -91,12 +92,13 @@ void set_register_limit(int registers, bool raises, int line)
 int count_resident_blocks(const void *kernel, int threads, int shared_bytes)
 {
     const char *refusal = getenv("B2CU_NO_HOPPER");
-    if (refusal && *refusal && strcmp(refusal, "0") != 0)
+    if (current_device().capability != 90 || (refusal && *refusal && strcmp(refusal, "0") != 0))
         return 0;
     if (!kernel || threads < 1 || threads > MAX_THREADS || shared_bytes < 0 || shared_bytes > MAX_SHARED_BYTES)
         return 0;
-    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes) ? 0
-                                                                                                   : RESIDENT_BLOCKS;
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, MAX_SHARED_BYTES)
+               ? 0
+               : RESIDENT_BLOCKS;
 }
 } // namespace b2cu_cpu
 
@@ -108,4 +110,10 @@ void named_barrier_sync(int id, int threads, int line)
 void named_barrier_arrive(int id, int threads, int line)
 {
     b2cu_cpu::reach_named_barrier(id, threads, false, line);
+}
+
+int stages_that_fit(const char *ring, int stage_bytes, int wanted, int line)
+{
+    const size_t room = b2cu_cpu::current_program().launch->shared_bytes - shared_address(ring, line);
+    return min(wanted, static_cast<int>(room / stage_bytes));
 }

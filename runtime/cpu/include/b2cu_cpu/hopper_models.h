@@ -11,6 +11,8 @@
 
 uint32_t shared_address(const void *shared, B2CU_CALLER);
 
+int stages_that_fit(const char *ring, int stage_bytes, int wanted, B2CU_CALLER);
+
 void mbarrier_init(uint64_t *barrier, int arrivals, B2CU_CALLER);
 void mbarrier_arrive(uint64_t *barrier, B2CU_CALLER);
 void mbarrier_expect_bytes(uint64_t *barrier, int bytes, B2CU_CALLER);
@@ -54,6 +56,21 @@ int count_resident_blocks(const void *kernel, int threads, int shared_bytes);
 template <typename Kernel> static int resident_blocks(Kernel kernel, int threads, int shared_bytes)
 {
     return b2cu_cpu::count_resident_blocks((const void *)kernel, threads, shared_bytes);
+}
+
+// A launch has finished when it returns, so there is nothing to overlap.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
+{
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+static inline void wait_for_earlier_kernels()
+{
+}
+
+static inline void prefetch_map(const CUtensorMap *)
+{
 }
 
 template <int N> static void lower_register_limit(B2CU_CALLER)

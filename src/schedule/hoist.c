@@ -1,0 +1,127 @@
+/* hoist.c: starts slow ops together, so that their waits overlap.
+ *
+ * ptxas does this within a basic block, but a masked load has branches, a reduction has a barrier, and wgmma keeps its
+ * order. A batch is a run of independent ops of one kind. Each moves, with what it depends on, above the first op that
+ * waits for the batch. Nothing crosses an effect, a loop or a branch.
+ */
+#include "schedule/hoist.h"
+
+#include "ir/view.h"
+
+/* Whatever is started early holds registers. */
+enum { MAX_BYTES_OF_THREAD = 256, MAX_REDUCTIONS = 4, MAX_DOTS = 2, MAX_MOVED = 64 };
+
+typedef struct Hoister {
+    Kernel *kernel;
+    OpKind kind;
+    int batch, load;
+    Op *first_waiter;
+    int *waits_for; /* by value id: the batch that it depends on */
+    int *is_late;   /* by op id: the batch after whose first waiter it stands */
+} Hoister;
+
+/* The share of a batch that the op takes, out of MAX_BYTES_OF_THREAD; 0 if it is not one to start early. */
+static int share_of(const Hoister *hoister, const Op *op)
+{
+    if (op->kind != hoister->kind)
+        return 0;
+    if (op->kind == OP_DOT)
+        return MAX_BYTES_OF_THREAD / MAX_DOTS;
+    if (op->kind == OP_REDUCE)
+        return is_block(result(op)) ? 0 : MAX_BYTES_OF_THREAD / MAX_REDUCTIONS;
+    const int elements = (1 << value_bits(result(op))) / (32 * hoister->kernel->num_warps);
+    return elements > 1 && operand(op, ACCESS_MASK) ? elements * type_bytes(result(op)->type) : 0;
+}
+
+static bool can_cross(const Hoister *hoister, const Op *op)
+{
+    if (op_has_effect(op) || (op->regions[0] && !op_has(op, PURE)))
+        return false;
+    return hoister->kind != OP_LOAD || !(op->regions[0] || op->kind == OP_DOT);
+}
+
+static bool waits(const Hoister *hoister, const Op *op)
+{
+    for (int i = 0; i < op->operands.count; i++)
+        if (operand(op, i) && hoister->waits_for[operand(op, i)->id] == hoister->batch)
+            return true;
+    return false;
+}
+
+static bool is_late(const Hoister *hoister, const Value *value)
+{
+    return value && value->op && hoister->is_late[value->op->id] == hoister->batch;
+}
+
+static bool can_move(const Hoister *hoister, const Op *op, int *visits)
+{
+    /* A combiner may share a constant with the code around it. */
+    for (const Op *inner = op->regions[0] ? op->regions[0]->first : NULL; inner; inner = inner->next)
+        for (int i = 0; i < inner->operands.count; i++)
+            if (inner->regions[0] || is_late(hoister, operand(inner, i)))
+                return false;
+    for (int i = 0; i < op->operands.count; i++)
+        if (is_late(hoister, operand(op, i)) &&
+            (++*visits > MAX_MOVED || !can_move(hoister, operand(op, i)->op, visits)))
+            return false;
+    return true;
+}
+
+static void move_up(const Hoister *hoister, Op *op)
+{
+    for (int i = 0; i < op->operands.count; i++)
+        if (is_late(hoister, operand(op, i)))
+            move_up(hoister, operand(op, i)->op);
+    hoister->is_late[op->id] = 0;
+    op_remove(op);
+    region_insert(hoister->first_waiter->parent, hoister->first_waiter, op);
+}
+
+static void start_batch(Hoister *hoister)
+{
+    hoister->batch++;
+    hoister->load = 0;
+    hoister->first_waiter = NULL;
+}
+
+static void hoist_in_region(Hoister *hoister, Region *region)
+{
+    start_batch(hoister);
+    FOR_EACH_OP (op, region) {
+        if (!can_cross(hoister, op)) {
+            for (int i = 0; i < 2 && op->regions[i]; i++)
+                hoist_in_region(hoister, op->regions[i]);
+            start_batch(hoister);
+            continue;
+        }
+        const int share = share_of(hoister, op);
+        const bool is_waiting = waits(hoister, op);
+        int visits = 0;
+        if (share && !is_waiting && hoister->load + share <= MAX_BYTES_OF_THREAD && can_move(hoister, op, &visits)) {
+            if (hoister->first_waiter)
+                move_up(hoister, op);
+            hoister->load += share;
+        } else if (share && !(is_waiting && op->kind == OP_DOT)) {
+            start_batch(hoister);
+            hoister->load = share;
+        } else {
+            if (is_waiting && !hoister->first_waiter && op->kind != OP_VIEW && !is_widened_load(op))
+                hoister->first_waiter = op;
+            hoister->is_late[op->id] = hoister->first_waiter ? hoister->batch : 0;
+        }
+        for (int i = 0; (share || is_waiting) && i < op->results.count; i++)
+            hoister->waits_for[op->results.items[i]->id] = hoister->batch;
+    }
+}
+
+void pass_hoist(Kernel *kernel)
+{
+    static const OpKind kinds[] = {OP_LOAD, OP_REDUCE, OP_DOT};
+    Hoister hoister = {.kernel = kernel,
+                       .waits_for = NEW_ARRAY(kernel->arena, int, kernel->num_values),
+                       .is_late = NEW_ARRAY(kernel->arena, int, kernel->num_ops)};
+    for (int i = 0; i < COUNT_OF(kinds); i++) {
+        hoister.kind = kinds[i];
+        hoist_in_region(&hoister, kernel->body);
+    }
+}
