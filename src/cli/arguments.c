@@ -9,7 +9,7 @@
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
-static const char *const COMMAND_NAMES[NUM_COMMANDS] = {NULL, "run", "tune"};
+static const char *const COMMAND_NAMES[NUM_COMMANDS] = {NULL, "run", "tune", "explain"};
 
 /* Sets of commands. */
 enum {
@@ -37,7 +37,7 @@ typedef struct Reader {
     const char *problem;
     /* Values that are still text. */
     StringList architectures;
-    const char *device, *relative, *absolute;
+    const char *emit, *device, *relative, *absolute;
 } Reader;
 
 static void advance(Reader *reader, int count)
@@ -110,6 +110,8 @@ static void read_option(Reader *reader)
         {"-o", TRANSLATE | EXPLAIN, .value = &arguments->output},
         {"--header", TRANSLATE, .value = &arguments->header},
         {"--depfile", TRANSLATE, .value = &arguments->depfile},
+        {"--emit", TRANSLATE, .value = &reader->emit},
+        {"--remarks", TRANSLATE, .flag = &arguments->remarks},
         {"--list", TRANSLATE, .flag = &request->list},
         {"--dump-after", TRANSLATE, .value = &request->dump_after},
         {"--cpu-flags", TRANSLATE, .flag = &arguments->wants_cpu_flags},
@@ -221,6 +223,9 @@ static void read_texts(Reader *reader)
     Arguments *arguments = reader->arguments;
     for (int i = 0; i < reader->architectures.count; i++)
         add_architectures(reader, reader->architectures.items[i]);
+    arguments->emits_json = string_equal(reader->emit, "json");
+    if (reader->emit && !arguments->emits_json && !string_equal(reader->emit, "cuda"))
+        reader->problem = string_format(reader->arena, "--emit takes cuda or json, not '%s'", reader->emit);
     arguments->tolerance.relative = read_tolerance(reader, "--rtol", reader->relative);
     arguments->tolerance.absolute = read_tolerance(reader, "--atol", reader->absolute);
     arguments->device = choose_device(reader);
@@ -251,8 +256,12 @@ static const char *check_combination(Arena *arena, const Arguments *arguments)
         return "no input file; name one, or '-' for standard input";
     if (request->list && request->dump_after)
         return "--list and --dump-after exclude each other";
-    if (arguments->header && (request->list || request->dump_after))
-        return "--header cannot be used with --list or --dump-after, which make no code";
+    const char *needs_code = arguments->header       ? "--header"
+                             : arguments->emits_json ? "--emit json"
+                             : arguments->remarks    ? "--remarks"
+                                                     : NULL;
+    if (needs_code && (request->list || request->dump_after))
+        return string_format(arena, "%s cannot be used with --list or --dump-after, which make no code", needs_code);
     if (arguments->depfile && !names_file(arguments->output))
         return "--depfile needs -o FILE, which is the target of its rule";
     if (arguments->command == COMMAND_TUNE && request->front.options.has_config)

@@ -15,7 +15,7 @@ typedef struct Arguments {
     Request request;   /* all but its source */
 
     const char *output, *header, *depfile;
-    bool remarks;
+    bool emits_json, remarks;
 
     StringList values, expected, saved; /* each NAME=... */
     StringList printed;

@@ -16,7 +16,11 @@ static void print_cpu_flags(Session *session)
 static void dispatch(Session *session, const char *const *words, int count)
 {
     static void (*const commands[NUM_COMMANDS])(Session *) = {
-        [COMMAND_TRANSLATE] = translate_command, [COMMAND_RUN] = run_command, [COMMAND_TUNE] = tune_command};
+        [COMMAND_TRANSLATE] = translate_command,
+        [COMMAND_RUN] = run_command,
+        [COMMAND_TUNE] = tune_command,
+        [COMMAND_EXPLAIN] = explain_command,
+    };
     const Arguments *arguments = &session->arguments;
     const char *problem = read_arguments(session->arena, &session->arguments, words, count);
     if (problem)

@@ -50,7 +50,8 @@ void run_command(Session *session)
 {
     Arena *arena = session->arena;
     const Arguments *arguments = &session->arguments;
-    const Call call = prepare_call(session);
+    const Call call = read_call(&session->diagnostics, &arguments->request, &arguments->values);
+    open_runner(session);
     const LaunchMode mode = arguments->check ? LAUNCH_CHECKED : arguments->time ? LAUNCH_TIMED : LAUNCH_PLAIN;
     const Translation translation = translate_to_run(&session->runner, call.request, mode);
     accept_translation(session, &translation, &call);

@@ -84,13 +84,11 @@ void accept_translation(Session *session, const Translation *translation, const 
         protect_input(session, translation->files_read.items[i]);
 }
 
-Call prepare_call(Session *session)
+void open_runner(Session *session)
 {
-    const Call call = read_call(&session->diagnostics, &session->arguments.request, &session->arguments.values);
     session->runner =
         (Runner){.arena = session->arena, .diagnostics = &session->diagnostics, .device = session->arguments.device};
     runner_open(&session->runner, find_cpu_runtime(session->arena, session->program));
-    return call;
 }
 
 void deliver_outputs(Session *session, const OutputList *outputs)

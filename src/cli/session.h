@@ -19,6 +19,7 @@ typedef struct Session {
 void translate_command(Session *session);
 void run_command(Session *session);
 void tune_command(Session *session);
+void explain_command(Session *session);
 
 _Noreturn void fail_command(Session *session, Status status, const char *problem);
 /* Writes those that have gathered to standard error. */
@@ -31,8 +32,7 @@ void protect_input(Session *session, const char *path);
 /* Shows the translation's diagnostics, and fails if it did. `call` may be NULL. */
 void accept_translation(Session *session, const Translation *translation, const Call *call);
 
-/* Reads the NAME=VALUE words, and opens the runner. */
-Call prepare_call(Session *session);
+void open_runner(Session *session);
 
 void deliver_outputs(Session *session, const OutputList *outputs);
 void print_text(Session *session, const char *text);

@@ -1,6 +1,7 @@
 /* translate_command.c: `b2cu FILE`. */
 #include "cli/depfile.h"
 #include "cli/session.h"
+#include "explain/explain.h"
 
 void translate_command(Session *session)
 {
@@ -8,8 +9,11 @@ void translate_command(Session *session)
     const Arguments *arguments = &session->arguments;
     const Translation translation = translate(arena, &arguments->request);
     accept_translation(session, &translation, NULL);
+    if (arguments->remarks)
+        text_append(&session->diagnostics.text, explain_remarks(arena, &translation));
+    const char *result = arguments->emits_json ? emit_json(translation.program) : translation.output;
     OutputList outputs = {0};
-    PUSH(arena, outputs, text_output(arguments->output, translation.output));
+    PUSH(arena, outputs, text_output(arguments->output, result));
     if (arguments->header)
         PUSH(arena, outputs, text_output(arguments->header, translation.header));
     if (arguments->depfile) {

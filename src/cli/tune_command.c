@@ -58,17 +58,6 @@ static void build_configs(Tuning *tuning)
     clear_progress();
 }
 
-static const char *describe_config(Arena *arena, const Translation *translation)
-{
-    const Instance *instance = only_instance(translation);
-    const Kernel *kernel = instance->specialisations.items[0].kernel;
-    Text text = {.arena = arena};
-    for (int i = 0; i < instance->fixed.count; i++)
-        text_format(&text, "%s = %s, ", instance->fixed.items[i].name, instance->fixed.items[i].text);
-    text_format(&text, "num_warps = %d, num_stages = %d", kernel->num_warps, kernel->num_stages);
-    return text_string(&text);
-}
-
 static void note_failure(Tuning *tuning, int config, const char *diagnostics)
 {
     const char *error = strstr(diagnostics, "error: ");
@@ -100,7 +89,7 @@ static void time_config(Tuning *tuning, int config, Arena *scratch)
         return;
     }
     fprintf(stderr, "config %d: %10s  %s\n%s", config, duration_text(scratch, outcome.timing.median),
-            describe_config(scratch, translation), outcome.diagnostics);
+            only_instance(translation)->config_text, outcome.diagnostics);
     if (tuning->best < 0 || outcome.timing.median < tuning->best_seconds) {
         tuning->best = config;
         tuning->best_seconds = outcome.timing.median;
@@ -129,7 +118,9 @@ static void check_default_config(Tuning *tuning)
 
 void tune_command(Session *session)
 {
-    Tuning tuning = {.session = session, .call = prepare_call(session), .best = -1};
+    Tuning tuning = {.session = session, .best = -1};
+    tuning.call = read_call(&session->diagnostics, &session->arguments.request, &session->arguments.values);
+    open_runner(session);
     check_default_config(&tuning);
     build_configs(&tuning);
     for (int config = 0; config < tuning.count; config++) {
@@ -143,6 +134,5 @@ void tune_command(Session *session)
     }
     fprintf(stderr, "Config %d is the fastest on %s. Keep this line above the kernel:\n", tuning.best,
             session->runner.gpu.name);
-    print_text(session,
-               tuned_line(session->arena, &tuning.call, only_instance(&tuning.translations[tuning.best]), tuning.best));
+    print_text(session, tuned_line(session->arena, &tuning.call, only_instance(&tuning.translations[tuning.best])));
 }

@@ -39,12 +39,12 @@ static const Type *type_in(const Instance *instance, const char *setting)
 }
 
 /* The command line's options, with only those of the values' types that change something. */
-static InstanceOptions needed_options(Arena *arena, const Call *call, const Instance *tuned, int config)
+static InstanceOptions needed_options(Arena *arena, const Call *call, const Instance *tuned)
 {
     Request request = call->request;
     InstanceOptions *options = &request.front.options;
     options->has_config = true;
-    options->config = config;
+    options->config = tuned->config;
     options->types.count -= call->implied_types.count;
     options->types.capacity = 0;
     const Translation without = translate(arena, &request);
@@ -86,9 +86,9 @@ static void append_settings(Text *line, const Call *call, const InstanceOptions 
         append_option(line, is_type ? "-T" : "-D", added->items[i]);
 }
 
-const char *tuned_line(Arena *arena, const Call *call, const Instance *tuned, int config)
+const char *tuned_line(Arena *arena, const Call *call, const Instance *tuned)
 {
-    const InstanceOptions *old = &call->line, command = needed_options(arena, call, tuned, config);
+    const InstanceOptions *old = &call->line, command = needed_options(arena, call, tuned);
     Text line = {.arena = arena};
     text_append(&line, "# b2cu:");
     append_option(&line, "--name", command.name ? command.name : old->name);
@@ -99,6 +99,6 @@ const char *tuned_line(Arena *arena, const Call *call, const Instance *tuned, in
     append_option(&line, "--grid", command.grid ? command.grid : old->grid);
     append_count(&line, "--num-warps", command.num_warps ? command.num_warps : old->num_warps);
     append_count(&line, "--num-stages", command.num_stages ? command.num_stages : old->num_stages);
-    text_format(&line, " --config %d\n", config);
+    text_format(&line, "%s --config %d\n", command.autotune || old->autotune ? " --autotune" : "", tuned->config);
     return text_string(&line);
 }

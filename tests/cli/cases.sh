@@ -166,6 +166,37 @@ short_output() {
     done
 }
 
+remarks() {
+    expect 0 add.blk -D BLOCK=64
+    mv stdout quiet.cu
+    expect 0 add.blk -D BLOCK=64 --remarks
+    cmp stdout quiet.cu
+    holds stderr "add.blk:5:5: remark: load from 'x_ptr'"
+    expect 2 add.blk -D BLOCK=64 --remarks --list
+}
+
+json() {
+    expect 0 add.blk -D BLOCK=64 --emit json
+    holds stdout '"add_launch"'
+    expect 2 add.blk -D BLOCK=64 --emit ptx
+}
+
+explain() {
+    # Constants alone launch nothing, so they need no compiler.
+    (export CXX=absent && expect 0 explain add.blk BLOCK=64 -o constant.html)
+    expect 0 explain add.blk -D BLOCK=64 -o page.html
+    holds page.html '</html>'
+    cmp constant.html page.html
+    expect 1 explain add.blk -D BLOCK=100 -o page.html
+    cmp constant.html page.html
+    expect 2 explain add.blk -D BLOCK=64 -o add.blk
+    expect 1 explain add.blk BLOCK=64 n=9 -o traced.html
+    holds stderr "needs a value for 'x_ptr', 'y_ptr', 'z_ptr'"
+    expect 0 explain add.blk BLOCK=64 n=9 'x_ptr=ones(9)' 'y_ptr=ones(9)' 'z_ptr=zeros(9)' -o traced.html
+    [ "$(wc -c <traced.html)" -gt "$(wc -c <page.html)" ] || fail "the launch adds nothing to the page"
+}
+
+export B2CU_CACHE_DIR="$3/cache"
 rm -rf "$3"
 mkdir -p "$3"
 cd "$3"
