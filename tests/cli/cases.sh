@@ -185,7 +185,7 @@ explain() {
     # Constants alone launch nothing, so they need no compiler.
     (export CXX=absent && expect 0 explain add.blk BLOCK=64 -o constant.html)
     expect 0 explain add.blk -D BLOCK=64 -o page.html
-    holds page.html '</html>'
+    holds page.html 'add_kernel'
     cmp constant.html page.html
     expect 1 explain add.blk -D BLOCK=100 -o page.html
     cmp constant.html page.html
