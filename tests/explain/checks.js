@@ -1,0 +1,186 @@
+// checks.js: cases.sh adds this to a page. It uses the page as a reader does, and reads only what is on show.
+const failures = [];
+let checksMade = 0;
+
+function expect(found, wanted) {
+  checksMade++;
+  const holds = wanted instanceof RegExp ? wanted.test(found) : JSON.stringify(found) === JSON.stringify(wanted);
+  if (!holds) failures.push(`wanted ${wanted}, found ${JSON.stringify(found)} ${new Error().stack.split('\n')[2]}`);
+}
+
+const one = selector => document.querySelector(selector);
+const all = selector => [...document.querySelectorAll(selector)];
+const textOf = selector => all(selector).map(node => node.textContent).join('\n');
+const numbersOf = selector => all(selector).map(line => Number(line.dataset.number));
+const lineWith = (listing, text) => all(`${listing} .line`).find(line => line.textContent.includes(text));
+const press = key => document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
+
+// `across` and `down` are fractions of the canvas.
+function point(canvas, across, down) {
+  const box = canvas.getBoundingClientRect();
+  canvas.dispatchEvent(new PointerEvent('pointermove', {clientX: box.left + across * box.width, clientY: box.top + down * box.height}));
+}
+
+const pixel = (canvas, across, down) =>
+    [...canvas.getContext('2d').getImageData(across * canvas.width, down * canvas.height, 1, 1).data].join();
+
+function slide(input, value) {
+  input.value = value;
+  input.dispatchEvent(new Event('input'));
+}
+
+function chooseFunction(index) {
+  one('#functions').selectedIndex = index;
+  one('#functions').dispatchEvent(new Event('change'));
+}
+
+// Every tab and line of the function must draw without an error, a hole in its text or a sideways scroll.
+function tour() {
+  for (const control of [...all('[role=tab]'), ...all('#source .linked')]) {
+    control.click();
+    expect(textOf('#notes'), /^(?![^]*(undefined|NaN|null|\[object))[^]{20}/);
+    expect([document.documentElement, one('#notes')].some(node => node.scrollWidth > node.clientWidth), false);
+  }
+}
+
+const CHECKS = {
+  links() {
+    lineWith('#source', 'y = tl.load').click();
+    expect(numbersOf('#source .chosen'), [13]);
+    expect(textOf('#cuda .chosen'), /^(?![^]*x_ptr)[^]*copy16\(.*y_ptr/);
+    expect(textOf('#notes h3'), /Load from y_ptr16 B/);
+    lineWith('#cuda', 'z_ptr[').click();
+    expect(numbersOf('#source .chosen'), [14]);
+    lineWith('#cuda', 'blockIdx.x').dispatchEvent(new PointerEvent('pointerover', {bubbles: true}));
+    expect(numbersOf('#source .pointed'), [10]);
+
+    one('#source').focus();
+    press('ArrowUp');
+    press('ArrowUp');
+    expect(textOf('#cuda .chosen'), /^ *\/\/ 12: x = /);
+    press('ArrowRight');
+    expect(document.activeElement.id, 'cuda');
+    press('ArrowUp');
+    expect(numbersOf('#source .chosen'), [11]);
+    press('ArrowLeft');
+    expect(document.activeElement.id, 'source');
+    one('#tab-line').focus();
+    press('ArrowRight');
+    expect(textOf('[aria-selected=true]'), 'Blocks');
+
+    expect(textOf('#cuda').includes('vector_add_launch'), false);
+    one('#whole-file').click();
+    expect(textOf('#cuda').includes('vector_add_launch'), true);
+    expect(textOf('#source .keyword'), /\bdef\b/);
+    expect(textOf('#cuda .keyword'), /__global__/);
+    expect(one('#source').getBoundingClientRect().right < one('#cuda').getBoundingClientRect().left, true);
+  },
+
+  // 1024 floats in 16 rows of 64. Thread t holds t * 4 .. t * 4 + 3, and the same 512 further on.
+  layout() {
+    const canvas = one('#notes canvas');
+    point(canvas, 5.5 / 64, 10.5 / 16);
+    expect(textOf('.readout'), 'Element [645] is in thread 33 (warp 1, lane 1), in register x[5].');
+    expect(textOf('.lens .cursor'), 't33\n[5]');
+    expect(pixel(canvas, 5.5 / 64, 2.5 / 16), pixel(canvas, 6.5 / 64, 10.5 / 16));
+    expect(pixel(canvas, 0.5 / 64, 0.5 / 16), pixel(canvas, 0.5 / 64, 8.5 / 16));
+    expect(new Set([0, 2, 4, 6].map(row => pixel(canvas, 0.5 / 64, (row + 0.5) / 16))).size, 4);
+    canvas.focus();
+    press('ArrowUp');
+    expect(textOf('.readout'), /^Element \[581\] is in thread 17 /);
+
+    const before = [getComputedStyle(document.body).backgroundColor, pixel(canvas, 0.5, 0.2)];
+    one('#theme').click();
+    expect(getComputedStyle(document.body).backgroundColor !== before[0], true);
+    expect(pixel(one('#notes canvas'), 0.5, 0.2) !== before[1], true);
+    one('#tab-blocks').click();
+    expect(all('#notes h3 code').map(name => name.textContent), ['offsets', 'mask', 'x', 'y', 'x + y']);
+    tour();
+  },
+
+  // Unswizzled, a column of a 32 x 32 tile of floats lies in one bank.
+  shared() {
+    expect(textOf('#source .badge.poor'), /conflict/);
+    one('#tab-shared').click();
+    expect(textOf('.map .byte'), '0\n4096');
+    expect([all('.map .buffer').length, all('.map .barrier').length], [1, 1]);
+    const cycles = all('.banks tr').slice(1);
+    expect(cycles.map(row => row.cells[1].textContent), Array.from({length: 32}, (_, lane) => `${lane}`));
+    one('#tab-barriers').click();
+    one('#notes .link').click();
+    expect(textOf('#cuda .cursor'), /__syncthreads/);
+    one('#tab-accesses').click();
+    expect(textOf('.advice'), /Why narrow: .*To widen it: /);
+    tour();
+  },
+
+  // PTX gives lane l of an mma or a wgmma row l / 4, and columns l % 4 * 2 and the next.
+  hopper() {
+    for (const index of [0, 1]) {
+      chooseFunction(index);
+      lineWith('#source', 'tl.dot').click();
+      expect(textOf('#cuda .chosen'), index ? /wgmma_f16/ : /\bmma_f16/);
+      one('#notes canvas').focus();
+      for (const key of ['Down', 'Down', 'Right', 'Right', 'Right']) press(`Arrow${key}`);
+      expect(textOf('.readout'), /^Element \[2, 3\] is in thread 9 \(warp 0, lane 9\), (in register total\[1\]|as its element 1)/);
+      tour();
+    }
+    one('#tab-shared').click();
+    expect(textOf('#notes'), /TMA[^]*wgmma/);
+    one('#tab-barriers').click();
+    expect(textOf('#notes h3'), /mbarrier_wait/);
+  },
+
+  // 40 x 50 in tiles of 32: program (1, 1) has 8 x 18 cells.
+  cells() {
+    expect(textOf('[aria-selected=true]'), 'Cells');
+    expect(textOf('.summary'), '1024 read\n1024 written');
+    const [x, y] = all('#notes canvas'), [program, step] = all('#notes input'), first = pixel(x, 0.1, 0.1);
+    slide(program, 3);
+    expect(textOf('.summary'), '144 read, 880 masked\n144 written, 880 masked');
+    expect(pixel(x, 0.1, 0.1) !== first, true);
+    slide(step, 1);
+    expect(textOf('.summary'), 'untouched\n144 written, 880 masked');
+    expect(numbersOf('#source .chosen'), [14]);
+    point(y, 0.2, 0.02);
+    expect(textOf('.readout'), /^y_ptr\[\d, \d\]: written by program \(0, 0\)/);
+    y.click();
+    expect(program.value, '0');
+    point(x, 0.1, 0.99);
+    expect(textOf('.readout'), /outside the array: masked off in program/);
+    tour();
+  },
+
+  fault() {
+    expect(textOf('.fault'), /unmasked\.blk:12:/);
+    expect(textOf('output'), /^1 /);
+    const canvas = one('#notes canvas');
+    const [red, green] = pixel(canvas, 0.9, 0.96).split(',').map(Number);
+    expect(red > 1.5 * green, true);
+    point(canvas, 0.9, 0.96);
+    expect(textOf('.readout'), /outside the array: read by program 1/);
+  },
+
+  text() {
+    tour();
+    one('#whole-file').click();
+    expect(window.wasRun ?? false, false);
+    expect(all('img, i, u, .listing b').length, 0);
+    expect(all('script').length, 4);
+    expect(textOf('#source-0-1'), '"""</scr' + 'ipt><scr' + 'ipt>window.wasRun = true</scr' + 'ipt> <!' + '-- <scr' + 'ipt> &amp; `"""');
+    expect(textOf('#source-name'), /^<img src=x>\.blk/);
+    expect(textOf('#facts'), /<img src=x onerror/);
+    one('#tab-blocks').click();
+    expect(textOf('#notes h3 code'), /^größe/);
+  },
+};
+
+function runChecks(name) {
+  try {
+    CHECKS[name]();
+  } catch (error) {
+    failures.push(error.stack);
+  }
+  const lines = [...thrown, ...failures].map(failure => `FAILED: ${failure.replaceAll('\n', ' ')}`);
+  document.body.textContent = `\n${lines.join('\n') || `PASSED: ${checksMade} checks`}\n`;
+}
