@@ -27,13 +27,22 @@ static BarrierFinding describe_barrier(const Findings *findings, const Statement
     return finding;
 }
 
-/* Hopper's waits are calls. */
+/* A warp's barriers and Hopper's waits are calls. */
 static BarrierFinding describe_call(const Findings *findings, const Statement *statement)
 {
     const char *function = statement->value->kind == EXPRESSION_CALL ? statement->value->text : NULL;
     if (string_equal(function, "__syncthreads"))
         return (BarrierFinding){.call = function,
                                 .reason = "threads wait here, so that the mbarriers are set up before any is used"};
+    if (string_equal(function, "__syncwarp") && statement->comment)
+        return (BarrierFinding){.call = function,
+                                .reason = string_format(findings->arena,
+                                                        "only the lanes of one warp wait here; past this point, %s",
+                                                        statement->comment)};
+    if (string_equal(function, "take_turn"))
+        return (BarrierFinding){.call = function,
+                                .reason = "a consumer warpgroup waits until the other has started its multiplies, so "
+                                          "that one uses the tensor cores while the other does the rest"};
     if (string_equal(function, "mbarrier_wait") && statement->comment)
         return (BarrierFinding){.call = function,
                                 .reason =

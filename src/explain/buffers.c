@@ -178,7 +178,7 @@ static void name_buffer(const Walker *walker, const Statement *declaration)
     const int line = statement_lines(walker->findings, declaration).first;
     finding->name = variable_now(declaration->variable)->name;
     finding->statement = line_origin(walker->findings, line);
-    if (!buffer->value || is_made_by(buffer->value, OP_FETCH))
+    if (!buffer->value)
         finding->first = line;
 }
 
@@ -205,22 +205,33 @@ static bool is_swizzled(const Tile *tile)
     return false;
 }
 
+static const char *ring_purpose(const Findings *findings, const Buffer *ring)
+{
+    return string_format(findings->arena, "%s%d stages of tiles, %s%s", ring->is_elastic ? "up to " : "",
+                         ring->bytes / ring->stage_bytes,
+                         findings->code->barrier ? "which the producer fills and the consumers empty"
+                                                 : "of which one is used while the next arrive",
+                         ring->is_elastic ? "; a launch that gets less shared memory has fewer" : "");
+}
+
 static const char *purpose(const Findings *findings, const BufferFinding *finding)
 {
     Arena *arena = findings->arena;
     const Value *value = finding->buffer->value;
+    if (finding->buffer->stage_bytes)
+        return ring_purpose(findings, finding->buffer);
     if (!value)
-        return finding->uses.count ? "the stages of tiles that the producer fills and the consumers empty"
-                                   : "an mbarrier for each stage, through which the two sides wait for each other";
+        return "an mbarrier for each stage, through which the two sides wait for each other";
     const char *name = value->name ? string_format(arena, "`%s`", value->name) : "a block";
-    if (is_made_by(value, OP_FETCH))
-        return string_format(arena, "tiles of %s, in stages: one is used while the next arrive", name);
     if (string_ends_with(finding->buffer->tile->pointer->wanted, "_of_warp"))
         return "each warp's partial result, for the other warps to combine";
     if (is_made_by(value, OP_HISTOGRAM))
         return "the bins, which all threads add to";
     if (string_ends_with(finding->buffer->tile->pointer->wanted, "_shared"))
         return "what one thread read from global memory, for the others to see";
+    if (finding->buffer->is_within_warps)
+        return string_format(arena, "%s on its way to other lanes of the same warp; each warp has bytes of its own",
+                             name);
     return string_format(arena, "%s on its way from the threads that hold it to those that need it", name);
 }
 

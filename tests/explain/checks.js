@@ -124,11 +124,13 @@ const CHECKS = {
       for (const key of ['Down', 'Down', 'Right', 'Right', 'Right']) press(`Arrow${key}`);
       expect(textOf('.readout'), /^Element \[2, 3\] is in thread 9 \(warp 0, lane 9\), (in register total\[1\]|as its element 1)/);
       tour();
+      one('#tab-shared').click();
+      expect(textOf('#notes'), index ? /up to \d+ stages of tiles/ : /3 stages of tiles, of which one is used/);
     }
-    one('#tab-shared').click();
-    expect(textOf('#notes'), /TMA[^]*wgmma/);
+    expect(textOf('#notes'), /stages of tiles, which the producer fills[^]*TMA[^]*wgmma/);
+    expect(textOf('#notes'), /each warp has bytes of its own/);
     one('#tab-barriers').click();
-    expect(textOf('#notes h3'), /mbarrier_wait/);
+    expect(textOf('#notes h3'), /mbarrier_wait[^]*__syncwarp/);
   },
 
   // 40 x 50 in tiles of 32: program (1, 1) has 8 x 18 cells.
