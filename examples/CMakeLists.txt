@@ -14,7 +14,7 @@ else()
     set(B2CU_DEVICE CPU)
 endif()
 
-foreach(example IN ITEMS vector_add softmax layer_norm matmul puzzles)
+foreach(example IN ITEMS vector_add softmax layer_norm matmul transformer puzzles)
     # Types, block sizes and grids are in the `# b2cu:` lines of each file.
     add_block_kernel(${example}_kernels ${example}/${example}.blk)
     add_executable(${example} ${example}/${example}.c)

@@ -75,6 +75,23 @@ static inline void fill_random(float *values, int count)
         values[i] = random_float();
 }
 
+/* C has no portable fp16 type, so the host handles the bits: a sign, five of exponent and ten of fraction. */
+static inline float half_to_float(uint16_t bits)
+{
+    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    if (exponent == 31)
+        return NAN;
+    const float magnitude = exponent ? ldexpf((float)(1024 + fraction), exponent - 25) : ldexpf((float)fraction, -24);
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+/* Either sign, with a magnitude from 1/16 to 1, times 2^exponent. */
+static inline void fill_random_halves(uint16_t *halves, int count, int exponent)
+{
+    for (int i = 0; i < count; i++)
+        halves[i] = (uint16_t)((random_bits() & 0x8fff) + ((11 + exponent) << 10));
+}
+
 /* Prints a verdict. Each value must lie within tolerance * (1 + |expected|) of the expected one. */
 static inline bool matches(const char *name, const float *values, const double *expected, int count, double tolerance)
 {

@@ -4,25 +4,6 @@
 
 enum { M = 200, N = 264, K = 136 };
 
-/* C has no portable fp16 type, so the host handles the bits: a sign, five of exponent and ten of fraction. */
-static float half_to_float(uint16_t bits)
-{
-    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    if (exponent == 31)
-        return NAN;
-    const float magnitude = exponent ? ldexpf((float)(1024 + fraction), exponent - 25) : ldexpf((float)fraction, -24);
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
-/* Either sign, with a magnitude from 1/16 to 1. */
-static void fill_random_halves(uint16_t *halves, int count)
-{
-    for (int i = 0; i < count; i++) {
-        const uint32_t bits = random_bits();
-        halves[i] = (uint16_t)((bits & 0x8fff) + (11 << 10));
-    }
-}
-
 static double reference(const uint16_t *a, const uint16_t *b, int row, int column)
 {
     double total = 0;
@@ -37,8 +18,8 @@ int main(void)
     static float product[M * N];
     static double expected[M * N];
     require_device();
-    fill_random_halves(a, M * K);
-    fill_random_halves(b, K * N);
+    fill_random_halves(a, M * K, 0);
+    fill_random_halves(b, K * N, 0);
 
     struct __half *device_a = to_device(a, sizeof a);
     struct __half *device_b = to_device(b, sizeof b);

@@ -10,7 +10,7 @@ function(add_package_test name script device folder)
     else()
         add_test(NAME package/${name}
             COMMAND "${CMAKE_COMMAND}" -DDEVICE=${device} "-DBUILD=${PROJECT_BINARY_DIR}" -DCONFIG=$<CONFIG>
-                "-DNVCC=${B2CU_NVCC}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/${folder}"
+                -DB2CU=$<TARGET_FILE:b2cu> "-DNVCC=${B2CU_NVCC}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/${folder}"
                 "-DPACKAGE=${CMAKE_CURRENT_BINARY_DIR}/unpack/moved here" ${ARGN}
                 -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake")
     endif()
@@ -22,10 +22,10 @@ function(add_package_test name script device folder)
     endif()
 endfunction()
 
-foreach(script IN ITEMS unpack archive debian fetch export arguments cross manual)
+foreach(script IN ITEMS unpack archive debian fetch export arguments cross manual makefile)
     add_package_test(${script} ${script} CPU ${script})
 endforeach()
-foreach(script IN ITEMS archive export architectures)
+foreach(script IN ITEMS archive export architectures makefile)
     add_package_test(${script}/nvcc ${script} CUDA ${script}_nvcc)
 endforeach()
 add_package_test(fetch/nvcc fetch CUDA fetch -DKEEP_SCRATCH=ON)
