@@ -1,4 +1,4 @@
-# Writes OUTPUT, the man page: b2cu.1.in around the help texts of the program B2CU, so that the two cannot differ.
+# Writes OUTPUT, the man page: b2cu.1.in around the help text of the program B2CU, so that the two cannot differ.
 cmake_minimum_required(VERSION 3.25)
 
 # Sets `result` to what the program prints, escaped for roff. It starts with a line end, as does each later line.
@@ -14,7 +14,7 @@ endfunction()
 set(usage_line "\n(Usage: |       )(b2cu[^\n]*)")
 
 function(help_to_roff text result)
-    string(REGEX REPLACE "${usage_line}" "" text "${text}")
+    string(REGEX REPLACE "^(${usage_line})+" "" text "${text}")
     string(REGEX REPLACE "\n   +" " " text "${text}")
     # A term and its meaning, two spaces apart; any other indented line is an example.
     string(REGEX REPLACE "\n  ([^ \n]+( [^ \n]+)*)  +" "\n.TP\n\\\\fB\\1\\\\fR\n" text "${text}")
@@ -34,17 +34,7 @@ help_to_roff("${help}" DESCRIPTION)
 
 string(REGEX MATCH "^(${usage_line})+" usage "${help}")
 string(REGEX REPLACE "${usage_line}" "\n\\2" SYNOPSIS "${usage}")
-string(REGEX MATCHALL "\nb2cu [a-z]+" commands "${SYNOPSIS}")
 string(STRIP "${SYNOPSIS}" SYNOPSIS)
-list(TRANSFORM commands REPLACE "\nb2cu " "")
-foreach(command IN LISTS commands)
-    ask(own_help ${command} --help)
-    if(NOT own_help STREQUAL help)
-        help_to_roff("${own_help}" section)
-        string(TOUPPER "${command}" title)
-        string(APPEND DESCRIPTION "\n.SH B2CU ${title}\n${section}")
-    endif()
-endforeach()
 
 file(READ "${CMAKE_CURRENT_LIST_DIR}/b2cu.1.in" page)
 string(CONFIGURE "${page}" page @ONLY)

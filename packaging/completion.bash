@@ -5,9 +5,6 @@ _b2cu() {
     local program=${1/#\~/$HOME} word=$2 previous=$3 help commands
     help=$("$program" --help 2>/dev/null) || return
     commands=$(sed -nE 's/^(Usage:| {6}) b2cu ([a-z]+).*/\2/p' <<<"$help")
-    if ((COMP_CWORD > 1)) && grep -qxF -e "${COMP_WORDS[1]}" <<<"$commands"; then
-        help+=$'\n'$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null)
-    fi
     # Bash splits --option=value into three words.
     [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
 
@@ -16,7 +13,7 @@ _b2cu() {
     options=$(sed -nE 's/^  (-[^ ]+( [^ ]+)*).*/\1/p' <<<"$help" | sed 's/, -/ -/')
     value=$(awk -v option="$previous" '($1 == option || $2 == option) && $NF !~ /^-/ { print $NF; exit }' <<<"$options")
     case $value in
-    FILE) ;;
+    *FILE | *VALUE) ;;
     DIR) compopt +o default -o dirnames 2>/dev/null ;;
     '')
         if [[ $word == -* ]]; then

@@ -8,9 +8,6 @@ help=$(_call_program options $words[1] --help 2>/dev/null)
 for line in ${(f)help}; do
     [[ $line == (#b)(Usage:|' '#)' b2cu '([a-z]##)* && $line != '  b2cu'* ]] && names+=$match[2]
 done
-if ((CURRENT > 2 && ${names[(Ie)$words[2]]})); then
-    help+=$'\n'$(_call_program options $words[1] $words[2] --help 2>/dev/null)
-fi
 
 for line in ${(f)help}; do
     [[ $line == (#b)'  '(-[^' ,']##(', -'[^' ']##|))(' '([^' ']##)|)'  '' '#(*) ]] || continue

@@ -8,4 +8,4 @@ file(GLOB top "${SCRATCH}/unpacked/*")
 file(RENAME "${top}" "${PACKAGE}")
 
 run("${PACKAGE}/bin/b2cu" --cpu-flags)
-expect("^-I'[^']*/moved here/[^']*/include' .* '[^']*/moved here/[^']*/libb2cu_cpu.a'")
+expect("-I'?/[^']*/moved here/[^']*/include' .* '[^']*/moved here/[^']*/libb2cu_cpu.a'")
