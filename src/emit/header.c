@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "emit/launcher.h"
+#include "emit/needs.h"
 #include "emit/tuner.h"
 
 static void write_forward_declarations(Writer *writer, const Program *program)
@@ -64,14 +65,22 @@ static void write_prototype(Writer *writer, Launcher launcher, Entry entry)
         write_line(writer, "%s;", entry_signature(arena, &launcher, entry));
 }
 
+static const char *shared_memory_text(Arena *arena, Needs needs)
+{
+    const char *least = string_format(arena, "%d bytes of shared memory", needs.least_shared_bytes);
+    if (needs.shared_bytes == needs.least_shared_bytes)
+        return least;
+    return string_format(arena, "%s, and takes up to %d", least, needs.shared_bytes);
+}
+
 static void write_tuner_prototypes(Writer *writer, const Launcher *launcher)
 {
     const Launcher tuner = with_tuner_parameters(writer->text.arena, *launcher);
     write_remark(writer, "All of the above is config %d. The configs are:", tuner.instance->config);
     for (int i = 0; i < tuner.configs.count; i++) {
         const Launcher *config = &tuner.configs.items[i];
-        write_remark(writer, "  %d: %s; %d bytes of shared memory", config->instance->config,
-                     config->instance->config_text, launcher_shared_bytes(config));
+        write_remark(writer, "  %d: %s; needs %s", config->instance->config, config->instance->config_text,
+                     shared_memory_text(writer->text.arena, launcher_needs(config)));
     }
     write_prototype(writer, tuner, ENTRY_RUN_CONFIG);
     write_remark(writer,
@@ -85,8 +94,9 @@ static void write_instance(Writer *writer, const Launcher *launcher, Map *taken)
     write_gap(writer);
     for (int i = 0; i < facts.count; i++)
         write_remark(writer, "%s", facts.items[i]);
-    write_remark(writer, "A program needs %d threads and %d bytes of shared memory.", launcher_threads(launcher),
-                 launcher_shared_bytes(launcher));
+    const Needs needs = launcher_needs(launcher);
+    write_remark(writer, "A program needs %d threads and %s.", needs.threads,
+                 shared_memory_text(writer->text.arena, needs));
     write_constants(writer, launcher->instance, taken);
     write_prototype(writer, *launcher, ENTRY_LAUNCH);
     write_prototype(writer, *launcher, ENTRY_RUN);

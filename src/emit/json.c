@@ -1,5 +1,6 @@
 /* json.c: prints the description of each instance for binding generators; docs/launchers.md lists the fields. */
 #include "emit/launcher.h"
+#include "emit/needs.h"
 #include "emit/tuner.h"
 
 /* Raised only when a field goes away or changes its meaning. */
@@ -65,12 +66,9 @@ static void append_config(Text *text, const Launcher *launcher, const char *gap)
     for (int i = 0; i < instance->fixed.count; i++)
         text_format(text, "%s%s: %s", i ? ", " : "", quoted(text->arena, instance->fixed.items[i].name),
                     constant_value(text->arena, &instance->fixed.items[i]));
-    bool has_hopper = false;
-    for (int i = 0; i < launcher->families.count; i++)
-        for (int j = 0; j < launcher->families.items[i].count; j++)
-            has_hopper |= launcher->families.items[i].functions[j].hopper != NULL;
-    text_format(text, "},%s\"threads\": %d,%s\"shared_bytes\": %d,%s\"hopper\": %s", gap, launcher_threads(launcher),
-                gap, launcher_shared_bytes(launcher), gap, truth(has_hopper));
+    const Needs needs = launcher_needs(launcher);
+    text_format(text, "},%s\"threads\": %d,%s\"shared_bytes\": %d,%s\"least_shared_bytes\": %d,%s\"hopper\": %s", gap,
+                needs.threads, gap, needs.shared_bytes, gap, needs.least_shared_bytes, gap, truth(needs.has_hopper));
 }
 
 static void append_parameters(Text *text, const Launcher *launcher)

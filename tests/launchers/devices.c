@@ -10,18 +10,6 @@ static void check_on(int device, int64_t stride)
     free_product(&product);
 }
 
-/* A launcher may have a form with fewer stages for a small device. If not, it must say that the kernel does not fit. */
-static void check_on_small_device(int device)
-{
-    CHECK_CUDA(cudaSetDevice(device));
-    Product product = new_product(DEPTH, device);
-    const cudaError_t error = run_product(NULL, &product);
-    REQUIRE(error == cudaSuccess || error == cudaErrorLaunchOutOfResources);
-    if (error == cudaSuccess)
-        check_product(&product);
-    free_product(&product);
-}
-
 int main(void)
 {
     enum { HOPPER, AMPERE, SECOND_HOPPER, TURING };
@@ -30,7 +18,9 @@ int main(void)
     CHECK_CUDA(cudaGetDeviceCount(&count));
     REQUIRE(count == 4 && cudaSetDevice(count) == cudaErrorInvalidDevice);
     for (int round = 0; round < 2; round++) {
-        check_on_small_device(TURING);
+        /* It has room for two of the ring's three stages. */
+        check_on(TURING, DEPTH);
+        check_on(TURING, DEPTH + 1);
         check_on(HOPPER, DEPTH);
         check_on(AMPERE, DEPTH);
         check_on(SECOND_HOPPER, DEPTH);

@@ -1,5 +1,5 @@
 /* launch_cost.c: a benchmark of what a launcher costs the host, against a bare cudaLaunchKernelExC of the same kernel
- * with the same arguments, which a captured graph supplies. docs/launchers.md says how to build it.
+ * with the same arguments, which a captured graph supplies. Tensor maps are timed apart.
  */
 #include <time.h>
 
@@ -12,6 +12,7 @@ int main(void)
     return EXIT_NO_DEVICE;
 }
 #else
+#include <cuda.h>
 
 /* A batch is shorter than the driver's queue, so the host never waits for the GPU. */
 enum { BATCH = 100, ROUNDS = 301, COUNT = 1000 };
@@ -33,6 +34,26 @@ static cudaError_t launch_bare(cudaStream_t stream, const void *data)
     const struct cudaKernelNodeParams *node = data;
     const cudaLaunchConfig_t config = {node->gridDim, node->blockDim, node->sharedMemBytes, stream, NULL, 0};
     return cudaLaunchKernelExC(&config, node->func, node->kernelParams);
+}
+
+/* One map of the size that the Hopper form of the matmul needs two of. */
+static cudaError_t encode_map(cudaStream_t stream, const void *array)
+{
+    static __typeof__(cuTensorMapEncodeTiled) *encode;
+    (void)stream;
+    if (!encode)
+#if CUDART_VERSION >= 12050
+        CHECK_CUDA(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", (void **)&encode, 12000, 0, NULL));
+#else
+        CHECK_CUDA(cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", (void **)&encode, 0, NULL));
+#endif
+    const cuuint64_t size[] = {1U << 31, 1 << 16}, row_bytes[] = {DEPTH * sizeof(uint16_t)};
+    const cuuint32_t box[] = {64, 128}, step[] = {1, 1};
+    CUtensorMap map;
+    const CUresult error = encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 2, (void *)array, size, row_bytes, box, step,
+                                  CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                                  CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    return error ? cudaErrorInvalidValue : cudaSuccess;
 }
 
 static double nanoseconds_each(cudaStream_t stream, Launch *launch, const void *data)
@@ -79,6 +100,14 @@ static void measure(const char *name, cudaStream_t stream, Launch *launch, const
     CHECK_CUDA(cudaGraphDestroy(graph));
 }
 
+static void measure_map(cudaStream_t stream, const void *array)
+{
+    double times[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++)
+        times[round] = nanoseconds_each(stream, encode_map, array);
+    printf("%-38s %9.0f\n", "of which, each tensor map", median(times));
+}
+
 int main(void)
 {
     require_device();
@@ -89,6 +118,10 @@ int main(void)
     measure("elementwise", stream, launch_increment, device_array(COUNT * sizeof(int)));
     measure("matmul, portable", stream, launch_product, &odd);
     measure("matmul, aligned", stream, launch_product, &aligned);
+    int major = 0;
+    CHECK_CUDA(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0));
+    if (major == 9)
+        measure_map(stream, aligned.a);
     CHECK_CUDA(cudaDeviceSynchronize());
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* pretend_devices.c: the launcher as nvcc builds it, on three devices that exist only in this file.
+/* pretend_devices.c: the launcher as nvcc builds it, on devices that exist only in this file.
  *
  * The CPU runtime has its own model of the helper that remembers devices, so it cannot test the real one. Here the
  * linker's --wrap puts these functions in place of CUDA's, and no kernel runs.
@@ -17,6 +17,8 @@ int main(void)
 #include <cuda.h>
 
 enum { MAX_KERNELS = 16, PORTABLE_THREADS = 128, MANY_ROWS = 1 << 20 };
+/* The portable matmul's ring has three stages where they fit, and needs two. */
+enum { STAGE_BYTES = 32 * 1024, LEAST_BYTES = 2 * STAGE_BYTES, WANTED_BYTES = 3 * STAGE_BYTES };
 
 typedef struct Device {
     bool is_hopper;
@@ -27,9 +29,12 @@ typedef struct Device {
 
 static Device devices[] = {{.is_hopper = true, .multiprocessors = 132, .max_shared_bytes = 227 * 1024},
                            {.is_hopper = false, .multiprocessors = 108, .max_shared_bytes = 163 * 1024},
-                           {.is_hopper = true, .multiprocessors = 16, .max_shared_bytes = 227 * 1024}};
+                           {.is_hopper = true, .multiprocessors = 16, .max_shared_bytes = 227 * 1024},
+                           {.is_hopper = false, .multiprocessors = 40, .max_shared_bytes = LEAST_BYTES},
+                           {.is_hopper = false, .multiprocessors = 40, .max_shared_bytes = LEAST_BYTES - 1}};
 static int current;
 static cudaLaunchConfig_t launched;
+static bool starts_early;
 
 static int *allowed_bytes(const void *kernel)
 {
@@ -106,21 +111,35 @@ PRETEND(cudaLaunchKernelExC)(const cudaLaunchConfig_t *config, const void *kerne
     if (config->dynamicSmemBytes > 48 * 1024 && config->dynamicSmemBytes > (size_t)*allowed_bytes(kernel))
         return cudaErrorInvalidValue;
     launched = *config;
+    starts_early = config->numAttrs == 1 && config->attrs->id == cudaLaunchAttributeProgrammaticStreamSerialization &&
+                   config->attrs->val.programmaticStreamSerializationAllowed;
     return cudaSuccess;
+}
+
+static void check_launch(const Device *device, int stride)
+{
+    _Alignas(16) static char array[16];
+    void *any = array;
+    const cudaError_t error = matmul_run(NULL, any, any, any, MANY_ROWS, COLUMNS, DEPTH, stride);
+    REQUIRE(error == (device->max_shared_bytes < LEAST_BYTES ? cudaErrorLaunchOutOfResources : cudaSuccess));
+    if (error)
+        return;
+    /* The Hopper form adds a producer, and has as many blocks as this device runs at once. */
+    const bool is_hopper = device->is_hopper && stride == DEPTH;
+    REQUIRE((launched.blockDim.x > PORTABLE_THREADS) == is_hopper);
+    REQUIRE((int)launched.gridDim.x == (is_hopper ? device->multiprocessors : MANY_ROWS / 128));
+    /* No other form waits for the kernel before it. */
+    REQUIRE(starts_early == (is_hopper && CUDART_VERSION >= 12030));
+    if (!is_hopper)
+        REQUIRE((int)launched.dynamicSmemBytes ==
+                (device->max_shared_bytes < WANTED_BYTES ? device->max_shared_bytes : WANTED_BYTES));
 }
 
 static void check_launches(void)
 {
-    _Alignas(16) static char array[16];
     for (current = 0; current < (int)(sizeof devices / sizeof devices[0]); current++) {
-        for (int stride = DEPTH; stride <= DEPTH + 1; stride++) {
-            void *any = array;
-            CHECK_CUDA(matmul_run(NULL, any, any, any, MANY_ROWS, COLUMNS, DEPTH, stride));
-            /* The Hopper form adds a producer, and has as many blocks as this device runs at once. */
-            const bool is_hopper = devices[current].is_hopper && stride == DEPTH;
-            REQUIRE((launched.blockDim.x > PORTABLE_THREADS) == is_hopper);
-            REQUIRE((int)launched.gridDim.x == (is_hopper ? devices[current].multiprocessors : MANY_ROWS / 128));
-        }
+        check_launch(&devices[current], DEPTH);
+        check_launch(&devices[current], DEPTH + 1);
     }
 }
 

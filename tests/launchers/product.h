@@ -79,7 +79,7 @@ static inline cudaError_t run_product(cudaStream_t stream, const Product *produc
                       DEPTH, product->stride);
 }
 
-static inline void check_product(const Product *product)
+static inline void check_signed_product(const Product *product, int sign)
 {
     static float c[ROWS][COLUMNS];
     to_host(c, product->c, sizeof c);
@@ -89,9 +89,14 @@ static inline void check_product(const Product *product)
             int total = 0;
             for (int k = 0; k < DEPTH; k++)
                 total += element(product->seed, row, k) * element(1, k, column);
-            REQUIRE(c[row][column] == (float)total);
+            REQUIRE(c[row][column] == (float)(sign * total));
         }
     }
+}
+
+static inline void check_product(const Product *product)
+{
+    check_signed_product(product, 1);
 }
 
 static inline void free_product(Product *product)

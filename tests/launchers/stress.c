@@ -99,6 +99,39 @@ static void streams(void)
     CHECK_CUDA(cudaStreamDestroy(stream));
 }
 
+/* A Hopper kernel starts while the one before it is ending. Here that one negates its input or, in the later links,
+ * writes the same output.
+ */
+static void chains(void)
+{
+    enum { LINKS = 6 };
+    const int signs = (int)0x80008000U, words = ROWS * DEPTH / 2;
+    cudaStream_t stream = new_stream();
+    Product product = new_product(DEPTH, 0), other = new_product(DEPTH, 1), links[LINKS];
+    for (int i = 0; i < LINKS; i++) {
+        links[i] = product;
+        links[i].c = device_array(sizeof(float) * ROWS * COLUMNS);
+    }
+    CHECK_CUDA(cudaDeviceSynchronize());
+    for (int i = 0; i < LINKS; i++) {
+        CHECK_CUDA(increment_run(stream, (int *)product.a, words, i % 2 ? -signs : signs));
+        if (i >= LINKS / 2) {
+            Product overwritten = other;
+            overwritten.c = links[i].c;
+            CHECK_CUDA(run_product(stream, &overwritten));
+        }
+        CHECK_CUDA(run_product(stream, &links[i]));
+    }
+    CHECK_CUDA(cudaStreamSynchronize(stream));
+    for (int i = 0; i < LINKS; i++) {
+        check_signed_product(&links[i], i % 2 ? 1 : -1);
+        CHECK_CUDA(cudaFree(links[i].c));
+    }
+    free_product(&product);
+    free_product(&other);
+    CHECK_CUDA(cudaStreamDestroy(stream));
+}
+
 /* The launchers' first calls are captured, in the strictest mode. Nothing runs then; each replay sees new inputs. */
 static void graphs(void)
 {
@@ -114,11 +147,12 @@ static void graphs(void)
     CHECK_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     CHECK_CUDA(run_product(stream, &products[0]));
     CHECK_CUDA(run_product(stream, &products[1]));
+    CHECK_CUDA(run_product(stream, &products[0])); /* an early start becomes an edge of the graph */
     CHECK_CUDA(increment_run(stream, counters, COUNT, 5));
     CHECK_CUDA(increment_run(stream, counters, 0, 5));
     CHECK_CUDA(cudaStreamEndCapture(stream, &graph));
     CHECK_CUDA(cudaGraphGetNodes(graph, NULL, &num_nodes));
-    REQUIRE(num_nodes == 3);
+    REQUIRE(num_nodes == 4);
     CHECK_CUDA(cudaGraphInstantiateWithFlags(&replay, graph, 0));
     for (int seed = 1; seed <= 3; seed++) {
         fill_product(&products[0], seed);
@@ -225,8 +259,14 @@ int main(int count, char **arguments)
     static const struct {
         const char *name;
         void (*run)(void);
-    } tests[] = {{"threads", threads}, {"streams", streams},           {"graphs", graphs}, {"failures", failures},
-                 {"reset", reset},     {"large_arrays", large_arrays}, {"grids", grids}};
+    } tests[] = {{"threads", threads},
+                 {"streams", streams},
+                 {"chains", chains},
+                 {"graphs", graphs},
+                 {"failures", failures},
+                 {"reset", reset},
+                 {"large_arrays", large_arrays},
+                 {"grids", grids}};
     int num_run = 0;
     require_device();
     for (size_t i = 0; i < sizeof tests / sizeof tests[0]; i++) {
