@@ -23,7 +23,8 @@ if [ "$target" = cpu ]; then
     "$b2cu" "$source" "$@" -o "$stem.cu" --header "$stem.h"
     compile_drivers -I "$here/../../runtime/cpu/include"
     eval "set -- $("$b2cu" --cpu-flags)"
-    "${CXX:-c++}" -std=c++17 -O1 -Wall -Wextra -Werror -Wno-unknown-pragmas -x c++ "$stem.cu" -x none \
+    "${CXX:-c++}" -std=c++17 -O1 -Wall -Wextra -Werror -Wno-unknown-pragmas -DB2CU_CHECK_SHARED \
+        -Wp,-fsanitize=thread ${CXXFLAGS:-} -x c++ "$stem.cu" -x none \
         "$folder/driver.o" "$folder/harness.o" "$folder/elements.o" "$@" -o "$folder/program"
     # The seed shuffles the order of threads, which shows a missing barrier.
     B2CU_SEED=0 "$folder/program"

@@ -55,8 +55,8 @@ static const char *compile(Arena *arena, const Bench *bench, Trial *const *trial
                string_format(arena, "#include \"kernels.cu\"\n%s", launch_glue(arena, trials, count)));
     const char *command =
         bench->is_gpu ? "%s -shared -Xcompiler -fPIC library.cu -o library.so"
-                      : "eval \"set -- $(\"$B2CU\" --cpu-flags)\"; %s -std=c++17 -pipe -shared -fPIC -x c++ library.cu "
-                        "-x none \"$@\" -o library.so";
+                      : "eval \"set -- $(\"$B2CU\" --cpu-flags)\"; %s -std=c++17 -pipe -shared -fPIC "
+                        "-DB2CU_CHECK_SHARED -Wp,-fsanitize=thread -x c++ library.cu -x none \"$@\" -o library.so";
     return shell(arena, bench, string_format(arena, command, bench->compiler));
 }
 

@@ -37,12 +37,14 @@ struct Mbarrier {
     int64_t phase;
     std::vector<Transfer> completed; // their data lands when the phase ends
     WaitQueue waiters;
+    Meeting meeting;
 };
 
 struct NamedBarrier {
     int threads;
     uint32_t warps; // a bit for each that has arrived
     WaitQueue waiters;
+    Meeting meeting;
 };
 
 // The lanes of a warp that have reached a named barrier, while the others have not.

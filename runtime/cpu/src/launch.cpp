@@ -170,14 +170,16 @@ class Grid
 };
 } // namespace
 
-cudaError_t launch(const cudaLaunchConfig_t *config, const void *kernel, void (*body)(void *), void *closure)
+cudaError_t launch(const cudaLaunchConfig_t *config, const void *kernel, void (*body)(void *), void *closure,
+                   bool checks_shared)
 {
     if (running_program)
         return record(cudaErrorNotSupported);
     if (const cudaError_t error = check_launch(config, kernel))
         return record(error);
+    const uint64_t random = random_state_from_environment();
     Launch state = {
-        config->gridDim, config->blockDim, config->dynamicSmemBytes, body, closure, random_state_from_environment(), 0,
+        config->gridDim, config->blockDim, config->dynamicSmemBytes, body, closure, checks_shared, random, 0,
         cudaSuccess};
     try {
         Grid(state).run();

@@ -21,11 +21,13 @@ bool end_phase(Program &program, Mbarrier &barrier)
         return false;
     for (const Transfer &transfer : barrier.completed) {
         if (transfer.copier)
-            land_copies(*transfer.copier, transfer.copies);
+            land_copies(program, *transfer.copier, transfer.copies);
         else
             land_box(program, transfer);
     }
     barrier.completed.clear();
+    if (program.races)
+        program.races->conclude(barrier.meeting, &barrier);
     barrier.missing_arrivals = barrier.arrivals;
     barrier.phase++;
     return true;
@@ -52,7 +54,11 @@ Mbarrier &find_mbarrier(Program &program, const uint64_t *address, int line)
     if (*address != MBARRIER_MARK || program.hopper().mbarriers.count(offset) == 0)
         program.fail(cudaErrorLaunchFailure, line, "the mbarrier at offset %zu is not initialised, or was overwritten",
                      offset);
-    return program.hopper().mbarriers[offset];
+    // A use must be ordered after the initialisation.
+    Mbarrier &state = program.hopper().mbarriers[offset];
+    if (state.phase == 0)
+        program.note_access(Access::read, address, sizeof *address, line);
+    return state;
 }
 
 void complete_transfer(Program &program)
@@ -104,7 +110,8 @@ void mbarrier_init(uint64_t *barrier, int arrivals, int line)
     if (!state.waiters.empty() ||
         std::any_of(transfers.begin(), transfers.end(), [&](const Transfer &each) { return each.barrier == &state; }))
         program.fail(cudaErrorLaunchFailure, line, "initialised an mbarrier that is in use");
-    state = {arrivals, arrivals, 0, 0, {}, {}};
+    state = {arrivals, arrivals, 0, 0, {}, {}, {}};
+    program.note_access(Access::write, barrier, sizeof *barrier, line);
     *barrier = MBARRIER_MARK;
 }
 
@@ -114,6 +121,8 @@ void mbarrier_arrive(uint64_t *barrier, int line)
     Mbarrier &state = find_mbarrier(program, barrier, line);
     if (state.missing_arrivals-- == 0)
         program.fail(cudaErrorLaunchFailure, line, "more than the mbarrier's %d arrivals in one phase", state.arrivals);
+    if (program.races)
+        program.races->arrive(state.meeting, program.thread->number);
     if (end_phase(program, state))
         program.yield_to(state.waiters);
 }
@@ -137,6 +146,8 @@ void mbarrier_track_copies(uint64_t *barrier, int line)
     if (state.missing_arrivals++ == 0)
         program.fail(cudaErrorLaunchFailure, line, "tracked copies after the last arrival, when the phase may be over");
     Thread *thread = program.thread;
+    for (PendingCopy &copy : thread->copies)
+        copy.mbarrier = copy.mbarrier ? copy.mbarrier : &state;
     const int64_t started = thread->landed_copies + static_cast<int64_t>(thread->copies.size());
     program.hopper().transfers.push_back({&state, line, 0, 0, {}, thread, started});
 }
@@ -148,15 +159,19 @@ void mbarrier_wait(uint64_t *barrier, int parity, int line)
     if (parity != 0 && parity != 1)
         program.fail(cudaErrorLaunchFailure, line, "a parity is 0 or 1, not %d", parity);
     const int64_t phase = state.phase;
-    if (phase % 2 != parity)
-        return;
-    program.enqueue(state.waiters, "mbarrier_wait", line);
-    program.switch_to_next();
-    if (state.phase != phase + 1)
+    if (phase % 2 == parity) {
+        program.enqueue(state.waiters, "mbarrier_wait", line);
+        program.switch_to_next();
+    }
+    if (state.phase > phase + 1)
         program.fail(cudaErrorLaunchFailure, line, "the mbarrier ended another phase before this thread saw the first");
+    if (program.races)
+        program.races->leave(state.meeting, program.thread->number);
 }
 
 // The models of TMA and wgmma use the same memory as ordinary accesses do.
 void fence_async_proxy()
 {
+    if (RaceDetector *races = current_program().races.get())
+        races->fence_async_proxy();
 }

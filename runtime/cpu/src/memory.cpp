@@ -12,6 +12,8 @@ template <int BYTES> void copy(void *to, const void *from, int line)
     Program &program = current_program();
     program.check_access(from, BYTES, line);
     program.check_access(to, BYTES, line);
+    program.note_access(Access::read, from, BYTES, line);
+    program.note_access(Access::write, to, BYTES, line);
     memmove(to, from, BYTES);
 }
 
@@ -25,7 +27,8 @@ template <int BYTES> void copy_async(void *to, const void *from, int valid_bytes
                             BYTES, valid_bytes);
     program.check_shared(to, BYTES, line);
     program.check_global(from, BYTES, line);
-    PendingCopy pending = {to, BYTES, program.thread->open_group, {}};
+    program.note_access(Access::start_copy, to, BYTES, line);
+    PendingCopy pending = {to, BYTES, line, program.thread->open_group, {}, nullptr};
     if (valid_bytes > 0)
         memcpy(pending.data, from, valid_bytes);
     memset(to, POISON, BYTES);
@@ -58,6 +61,7 @@ void load_global(void *to, const void *from, int bytes, int line)
     Program &program = current_program();
     program.check_global(from, bytes, line);
     program.check_access(to, bytes, line);
+    program.note_access(Access::write, to, bytes, line);
     memcpy(to, from, bytes);
 }
 
@@ -72,24 +76,30 @@ void store_global(void *to, const void *from, int bytes, int line)
     Program &program = current_program();
     program.check_access(from, bytes, line);
     program.check_global(to, bytes, line);
+    program.note_access(Access::read, from, bytes, line);
     memcpy(to, from, bytes);
 }
 
-void land_copies(Thread &thread, int64_t total)
+void land_copies(Program &program, Thread &thread, int64_t total)
 {
     auto next = thread.copies.begin();
-    for (; thread.landed_copies < total; thread.landed_copies++, ++next)
+    for (; thread.landed_copies < total; thread.landed_copies++, ++next) {
         memcpy(next->to, next->data, next->bytes);
+        if (program.races)
+            program.races->end_copy(static_cast<char *>(next->to) - program.shared, next->bytes, next->mbarrier, false,
+                                    next->line);
+    }
     thread.copies.erase(thread.copies.begin(), next);
 }
 
 void wait_for_copies(int pending_groups)
 {
-    Thread &thread = *current_program().thread;
+    Program &program = current_program();
+    Thread &thread = *program.thread;
     int64_t total = thread.landed_copies;
     for (const PendingCopy &pending : thread.copies)
         total += pending.group < thread.open_group - pending_groups;
-    land_copies(thread, total);
+    land_copies(program, thread, total);
 }
 
 void update_atomically(void *address, int bytes, Combine combine, const void *operand, void *old, int line)

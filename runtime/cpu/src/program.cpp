@@ -27,6 +27,9 @@ constexpr size_t SHARED_MARGIN = 1024;    // bytes past the launch's shared memo
 constexpr unsigned SPIN_REPEATS = 8;      // a thread that polls one value this often is waiting
 constexpr unsigned POLLS_PER_TURN = 4096; // and one that polls this often may be, in a way that the watch misses
 
+// The only operation of a warp that orders its lanes' accesses to memory. A shuffle does not.
+constexpr WarpOperation SYNC_WARP = {"__syncwarp", nullptr};
+
 unsigned next_random(uint64_t &state)
 {
     state ^= state << 13;
@@ -69,6 +72,7 @@ bool Program::start(Launch &owner, uint3 program_id)
         fresh.number = number;
         fresh.finished = false;
         fresh.waits_in = nullptr;
+        fresh.line = 0;
         fresh.watch = {};
         fresh.open_group = fresh.landed_copies = 0;
         fresh.copies.clear();
@@ -78,6 +82,7 @@ bool Program::start(Launch &owner, uint3 program_id)
     }
     finished = at_barrier = ready_count = 0;
     hopper_state.reset();
+    races = owner.checks_shared ? std::make_unique<RaceDetector>(*this, count, owner.shared_bytes) : nullptr;
     spinning.clear();
     parked_shared_memory.clear();
     wake_block();
@@ -228,6 +233,8 @@ void Program::sync_block(int line)
     thread->waits_in = "__syncthreads";
     if (++at_barrier == count) {
         at_barrier = 0;
+        if (races)
+            races->synchronise(0, count);
         wake_block();
     }
     switch_to_next();
@@ -251,6 +258,8 @@ void Program::sync_warp(const WarpOperation &operation, const Operands &operands
                  lanes);
         if (operation.run)
             operation.run(warp.lanes);
+        if (races && &operation == &SYNC_WARP)
+            races->synchronise(index * warpSize, index * warpSize + lanes);
         warp.arrived = 0;
         wake_warp(index);
     }
@@ -344,11 +353,10 @@ void __syncthreads(int line)
 
 void __syncwarp(unsigned mask, int line)
 {
-    static constexpr b2cu_cpu::WarpOperation operation = {"__syncwarp", nullptr};
     b2cu_cpu::Program &program = b2cu_cpu::current_program();
     if (mask != 0xffffffff)
         program.fail(cudaErrorNotSupported, line, "__syncwarp is modelled for whole warps only");
-    program.sync_warp(operation, {}, line);
+    program.sync_warp(b2cu_cpu::SYNC_WARP, {}, line);
 }
 
 void assert_failed(const char *message)

@@ -3,6 +3,7 @@
 
 #include "../include/cuda_runtime.h"
 #include "fiber.h"
+#include "races.h"
 
 #include <memory>
 #include <vector>
@@ -23,17 +24,19 @@ struct Launch {
     size_t shared_bytes;
     void (*body)(void *);
     void *closure;
-    uint64_t random;   // the state that shuffles the threads; zero keeps them in order
-    uint64_t progress; // counts the events that could end another thread's wait
+    bool checks_shared; // for races and for reads of what was never written
+    uint64_t random;    // the state that shuffles the threads; zero keeps them in order
+    uint64_t progress;  // counts the events that could end another thread's wait
     cudaError_t error;
 };
 
 // A cp.async in flight.
 struct PendingCopy {
     void *to;
-    int bytes;
+    int bytes, line;
     int64_t group;
     char data[16];
+    const void *mbarrier; // the first that tracks it, or null
 };
 
 // Finds a cycle in what a thread polls, by comparing with one earlier poll that is renewed ever more rarely.
@@ -108,6 +111,8 @@ class Program
     bool check_access(const void *address, int bytes, int line);
     void check_shared(const void *address, int bytes, int line);
     void check_global(const void *address, int bytes, int line);
+    // Tells the race detector, if there is one and the address is in shared memory.
+    void note_access(Access access, const void *address, size_t bytes, int line);
 
     // Prints a message about a thread, and ends the launch with the error.
     void report(cudaError_t error, const Thread *about, int line, const char *message);
@@ -118,6 +123,7 @@ class Program
     std::vector<Thread> threads;
     // Thread-local variables are slow to reach from a shared library, so their addresses are kept.
     char *shared = nullptr;
+    std::unique_ptr<RaceDetector> races; // null unless the launch checks shared memory
 
   private:
     static void thread_main();
@@ -126,6 +132,8 @@ class Program
     void wake_warp(int warp);
     void report_stuck_threads();
     void check_shared_end();
+    // Says whether the address is in shared memory, and fails if the launch has none there.
+    bool check_bounds(const void *address, size_t bytes, int line);
 
     uint3 id = {};
     int count = 0, finished = 0, at_barrier = 0, barrier_line = 0;
@@ -152,15 +160,26 @@ inline Program &current_program()
     return *program;
 }
 
+inline bool Program::check_bounds(const void *address, size_t bytes, int line)
+{
+    const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(shared);
+    if (offset < SHARED_ARRAY_BYTES && offset + bytes > launch->shared_bytes)
+        fail(cudaErrorIllegalAddress, line, "access of %zu bytes at offset %zu is past the %zu bytes of shared memory",
+             bytes, offset, launch->shared_bytes);
+    return offset < SHARED_ARRAY_BYTES;
+}
+
 inline bool Program::check_access(const void *address, int bytes, int line)
 {
     if (reinterpret_cast<uintptr_t>(address) & (bytes - 1))
         fail(cudaErrorMisalignedAddress, line, "misaligned access of %d bytes at %p", bytes, address);
-    const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(shared);
-    if (offset < SHARED_ARRAY_BYTES && offset + bytes > launch->shared_bytes)
-        fail(cudaErrorIllegalAddress, line, "access of %d bytes at offset %zu is past the %zu bytes of shared memory",
-             bytes, offset, launch->shared_bytes);
-    return offset < SHARED_ARRAY_BYTES;
+    return check_bounds(address, bytes, line);
+}
+
+inline void Program::note_access(Access access, const void *address, size_t bytes, int line)
+{
+    if (races && check_bounds(address, bytes, line))
+        races->note(access, static_cast<const char *>(address) - shared, bytes, line);
 }
 
 inline void Program::check_shared(const void *address, int bytes, int line)
@@ -176,7 +195,7 @@ inline void Program::check_global(const void *address, int bytes, int line)
 }
 
 // Writes the oldest of the thread's cp.async copies, until `total` have landed since it started.
-void land_copies(Thread &thread, int64_t total);
+void land_copies(Program &program, Thread &thread, int64_t total);
 
 // Keeps a failure for cudaGetLastError, and returns it.
 cudaError_t record(cudaError_t error);

@@ -29,6 +29,8 @@ void arrive_if_gathered(Program &program, int warp)
                      gathering.id);
     barrier.threads = gathering.threads;
     barrier.warps |= 1U << warp;
+    for (size_t lane = 0; program.races && lane < gathering.lanes.size(); lane++)
+        program.races->arrive(barrier.meeting, gathering.lanes[lane]->number);
     if (gathering.waits) {
         barrier.waiters.insert(barrier.waiters.end(), gathering.lanes.begin(), gathering.lanes.end());
         gathering.lanes.clear();
@@ -37,6 +39,11 @@ void arrive_if_gathered(Program &program, int warp)
     }
     if (__builtin_popcount(barrier.warps) * warpSize == barrier.threads) {
         barrier.warps = 0;
+        if (program.races) {
+            program.races->conclude(barrier.meeting);
+            for (const Thread *waiter : barrier.waiters)
+                program.races->leave(barrier.meeting, waiter->number);
+        }
         program.wake(barrier.waiters);
     }
 }

@@ -48,8 +48,12 @@ char *global_chunk(const TensorMap &map, int row, int column, size_t at)
 
 void land_box(Program &program, const Transfer &transfer)
 {
-    for (size_t at = 0; at < transfer.box.size(); at += CHUNK)
-        memcpy(program.shared + swizzle(transfer.to + at, transfer.row_bytes), &transfer.box[at], CHUNK);
+    for (size_t at = 0; at < transfer.box.size(); at += CHUNK) {
+        const size_t to = swizzle(transfer.to + at, transfer.row_bytes);
+        memcpy(program.shared + to, &transfer.box[at], CHUNK);
+        if (program.races)
+            program.races->end_copy(to, CHUNK, transfer.barrier, true, transfer.line);
+    }
 }
 
 void wait_for_stores(int pending_groups)
@@ -58,9 +62,12 @@ void wait_for_stores(int pending_groups)
     StoreQueue &queue = program.hopper().stores[program.thread->number];
     while (!queue.reading.empty() && queue.reading.front().group < queue.open_group - pending_groups) {
         BoxStore &store = queue.reading.front();
-        for (size_t at = 0; at < store.box.size(); at += CHUNK)
-            if (memcmp(&store.box[at], program.shared + swizzle(store.from + at, store.map.row_bytes), CHUNK) != 0)
+        for (size_t at = 0; at < store.box.size(); at += CHUNK) {
+            const char *from = program.shared + swizzle(store.from + at, store.map.row_bytes);
+            program.note_access(Access::tma_read, from, CHUNK, store.line);
+            if (memcmp(&store.box[at], from, CHUNK) != 0)
                 memset(&store.box[at], POISON, CHUNK);
+        }
         program.hopper().written.push_back(std::move(store));
         queue.reading.pop_front();
     }
@@ -115,7 +122,9 @@ void tma_load(void *shared_to, const CUtensorMap *map, int row, int column, uint
     for (size_t at = 0; at < box.size(); at += CHUNK) {
         if (const char *from = global_chunk(tensor, row, column, at))
             memcpy(&box[at], from, CHUNK);
-        memset(program.shared + swizzle(to + at, tensor.row_bytes), POISON, CHUNK);
+        char *chunk = program.shared + swizzle(to + at, tensor.row_bytes);
+        program.note_access(Access::start_copy, chunk, CHUNK, line);
+        memset(chunk, POISON, CHUNK);
     }
     program.hopper().transfers.push_back({&state, line, to, tensor.row_bytes, std::move(box), nullptr, 0});
 }
@@ -128,8 +137,11 @@ void tma_store(const CUtensorMap *map, int row, int column, const void *shared_f
         program.fail(cudaErrorIllegalAddress, line, "a stored box cannot start at (%d, %d)", row, column);
     const size_t from = shared_address(shared_from, line);
     std::vector<char> box(tensor.box_rows * tensor.row_bytes);
-    for (size_t at = 0; at < box.size(); at += CHUNK)
-        memcpy(&box[at], program.shared + swizzle(from + at, tensor.row_bytes), CHUNK);
+    for (size_t at = 0; at < box.size(); at += CHUNK) {
+        const char *chunk = program.shared + swizzle(from + at, tensor.row_bytes);
+        program.note_access(Access::tma_read, chunk, CHUNK, line);
+        memcpy(&box[at], chunk, CHUNK);
+    }
     StoreQueue &queue = program.hopper().stores[program.thread->number];
     queue.reading.push_back({tensor, row, column, line, from, queue.open_group, std::move(box)});
 }

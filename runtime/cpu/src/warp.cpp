@@ -27,6 +27,7 @@ template <int COUNT, bool TRANSPOSED> void run_load_matrices(const Operands *lan
     for (int lane = 0; lane < 8 * COUNT; lane++) {
         program.thread = first_lane + lane; // so that a failure names the lane at fault
         program.check_shared(lanes[lane].a, 16, running->line);
+        program.note_access(Access::warp_read, lanes[lane].a, 16, running->line);
     }
     program.thread = running;
     for (int matrix = 0; matrix < COUNT; matrix++) {

@@ -64,6 +64,7 @@ void visit_chunks(Program &program, const Tile &tile, int first, std::vector<Ope
             if (offset + CHUNK > program.launch->shared_bytes)
                 program.fail(cudaErrorIllegalAddress, line, "the tile reaches past the %zu bytes of shared memory",
                              program.launch->shared_bytes);
+            program.note_access(Access::wgmma_read, program.shared + offset, CHUNK, line);
             visit(blocks[block].words + 4 * chunk, program.shared + offset);
         }
 }

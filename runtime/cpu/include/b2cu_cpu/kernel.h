@@ -5,6 +5,7 @@
 #pragma once
 
 #include "../cuda_runtime_api.h"
+#include "plain_accesses.h"
 
 #include <stdint.h>
 
@@ -49,7 +50,8 @@ void __syncwarp(unsigned mask = 0xffffffff, B2CU_CALLER);
 namespace b2cu_cpu
 {
 // Runs body(closure) once for each thread of the grid.
-cudaError_t launch(const cudaLaunchConfig_t *config, const void *kernel, void (*body)(void *), void *closure);
+cudaError_t launch(const cudaLaunchConfig_t *config, const void *kernel, void (*body)(void *), void *closure,
+                   bool checks_shared);
 } // namespace b2cu_cpu
 
 #pragma GCC visibility pop
@@ -61,7 +63,7 @@ static cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*k
     auto launch_converted = [&](Parameters... values) {
         auto call = [=] { kernel(values...); };
         void (*body)(void *) = [](void *closure) { (*static_cast<decltype(call) *>(closure))(); };
-        return b2cu_cpu::launch(config, (const void *)kernel, body, &call);
+        return b2cu_cpu::launch(config, (const void *)kernel, body, &call, B2CU_SEES_PLAIN_ACCESSES);
     };
     return launch_converted(arguments...);
 }

@@ -23,6 +23,7 @@ template <typename T, Format FORMAT> struct Float16 {
     unsigned short __x;
 
     Float16() = default;
+    B2CU_VISIBLE_ASSIGNMENT(Float16)
     Float16(double value) : __x((unsigned short)narrow(value, FORMAT))
     {
     }
@@ -104,6 +105,7 @@ template <Format FORMAT> struct Float8 {
     unsigned char __x;
 
     Float8() = default;
+    B2CU_VISIBLE_ASSIGNMENT(Float8)
     template <typename From> explicit Float8(From value) : __x((unsigned char)narrow((double)value, FORMAT))
     {
     }
