@@ -18,14 +18,15 @@ static const char USAGE[] =
     "  --seconds N     start no batch after this time\n"
     "  --batch N       programs in one file; default 20\n"
     "  --settings N    translate each program in this many ways; default 3\n"
-    "  --compiler CMD  default c++, or nvcc -arch=sm_90a with --gpu\n"
+    "  --way N         the first of those: 0 is the fastest code, 1 portable code, 2 --plain; default 0\n"
+    "  --compiler CMD  default c++, or nvcc for sm_90a with --gpu\n"
     "  --gpu           run on the GPU\n"
     "  --shrink        cut each failure down\n"
     "  --print         only print the programs\n";
 
 typedef struct Campaign {
     Bench bench;
-    int seed, count, seconds, batch, settings;
+    int seed, count, seconds, batch, settings, way;
     bool shrinks, prints;
     StringList files;
     int programs, verdicts[NUM_VERDICTS];
@@ -80,7 +81,7 @@ static void run_batch(Campaign *campaign, int first_seed, int count)
         if (!prepare_trial(&arena, trees[i], -1, &trial))
             abort();
         for (int j = campaign->settings - 1; j >= 0; j--) {
-            trial.setting = choose_setting(trees[i], first_seed + i, j);
+            trial.setting = choose_setting(trees[i], first_seed + i, campaign->way + j);
             trials[i * campaign->settings + j] = trial;
         }
         if (campaign->prints)
@@ -129,7 +130,7 @@ static bool read_arguments(Arena *arena, Campaign *campaign, char **words)
         {"--seconds", .number = &campaign->seconds},     {"--batch", .number = &campaign->batch},
         {"--settings", .number = &campaign->settings},   {"--compiler", .text = &campaign->bench.compiler},
         {"--gpu", .flag = &campaign->bench.is_gpu},      {"--shrink", .flag = &campaign->shrinks},
-        {"--print", .flag = &campaign->prints},
+        {"--print", .flag = &campaign->prints},          {"--way", .number = &campaign->way},
     };
     for (; *words; words++) {
         int i = 0;
@@ -178,7 +179,7 @@ int main(int count, char **words)
         bench->translator = absolute_path(&arena, bench->translator);
     }
     if (!bench->compiler)
-        bench->compiler = bench->is_gpu ? "nvcc -arch=sm_90a" : "c++";
+        bench->compiler = bench->is_gpu ? "nvcc -gencode arch=compute_90a,code=sm_90a" : "c++";
     const time_t start = time(NULL);
     if (campaign.files.count)
         replay(&arena, &campaign);

@@ -39,7 +39,7 @@ template <typename Records> void forget(Records &records, unsigned bytes)
 template <typename Record> void remember(std::vector<Record> &records, const Record &now)
 {
     Record *last = records.empty() ? nullptr : &records.back();
-    if (last && last->actor == now.actor && last->time == now.time && last->by_tma == now.by_tma)
+    if (last && last->actor == now.actor && last->time == now.time && last->is_copy == now.is_copy)
         last->bytes |= now.bytes;
     else
         records.push_back(now);
@@ -120,7 +120,8 @@ void RaceDetector::note_chunk(Access access, Chunk &chunk, const Record &now)
         fail(chunk, now.bytes & ~chunk.written, now.line, verb, "which nothing has written");
     for (const Record &write : chunk.writes) {
         check_order(chunk, now, verb, write, "wrote");
-        const bool crosses_proxies = (access == Access::wgmma_read || access == Access::tma_read) && !write.by_tma;
+        // wgmma may read what cp.async wrote without a fence, as it does in FlashAttention-3.
+        const bool crosses_proxies = (access == Access::wgmma_read || access == Access::tma_read) && !write.is_copy;
         if (crosses_proxies && (write.bytes & now.bytes) && write.time > time_of(fenced, write.actor))
             fail(chunk, write.bytes & now.bytes, now.line, verb, "with no fence_async_proxy since it was written");
     }
@@ -147,12 +148,12 @@ void RaceDetector::note(Access access, size_t offset, size_t bytes, int line)
     });
 }
 
-void RaceDetector::end_copy(size_t offset, size_t bytes, const void *mbarrier, bool by_tma, int line)
+void RaceDetector::end_copy(size_t offset, size_t bytes, const void *mbarrier, int line)
 {
     const auto actor = static_cast<uint16_t>(mbarrier ? mbarrier_actor(mbarrier) : program.thread->number);
     visit_chunks(offset, bytes, [&](Chunk &chunk, uint16_t part) {
         chunk.in_flight &= ~part;
-        remember(chunk.writes, {clocks[actor], line, actor, part, by_tma});
+        remember(chunk.writes, {clocks[actor], line, actor, part, true});
     });
 }
 

@@ -45,7 +45,7 @@ class RaceDetector
     // Ends the launch if the current thread's access is a race, or reads what was never written.
     void note(Access access, size_t offset, size_t bytes, int line);
     // The copy has landed: for the thread that started it, or if there is an mbarrier, for those who wait on that.
-    void end_copy(size_t offset, size_t bytes, const void *mbarrier, bool by_tma, int line);
+    void end_copy(size_t offset, size_t bytes, const void *mbarrier, int line);
     void fence_async_proxy();
 
     void arrive(Meeting &meeting, int thread);
@@ -60,7 +60,7 @@ class RaceDetector
         uint32_t time;
         int line;
         uint16_t actor, bytes; // a bit for each byte of the chunk
-        bool by_tma;
+        bool is_copy;
     };
     struct Chunk {
         std::vector<Record> writes, reads;

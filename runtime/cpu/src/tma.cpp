@@ -52,7 +52,7 @@ void land_box(Program &program, const Transfer &transfer)
         const size_t to = swizzle(transfer.to + at, transfer.row_bytes);
         memcpy(program.shared + to, &transfer.box[at], CHUNK);
         if (program.races)
-            program.races->end_copy(to, CHUNK, transfer.barrier, true, transfer.line);
+            program.races->end_copy(to, CHUNK, transfer.barrier, transfer.line);
     }
 }
 
