@@ -39,6 +39,10 @@ static ThreadKernel *compile_function(const Compiler *compiler, const Survey *su
     find_facts(survey, plan.assumptions, facts);
     LayoutOptions options = {survey->kernel->num_warps, !plan.is_plain, plan.roles != NULL};
     plan.layouts = assign_layouts(survey, facts, options);
+    if (plan.whole_assumptions) {
+        plan.whole_facts = NEW_ARRAY(compiler->arena, Facts, survey->kernel->num_values);
+        find_facts(survey, plan.whole_assumptions, plan.whole_facts);
+    }
     options.num_warps = WARPGROUP_THREADS >> LANE_BITS;
     plan.producer_layouts = plan.roles ? assign_layouts(survey, facts, options) : NULL;
     ThreadKernel *code = lower_kernel(compiler->diagnostics, &plan);
@@ -54,7 +58,7 @@ static ThreadKernel *compile_function(const Compiler *compiler, const Survey *su
     return code;
 }
 
-/* The ring takes the shared memory that the rest leaves. A single consumer warpgroup leaves room for a second block. */
+/* The ring takes the shared memory that the rest leaves. A single consumer warpgroup leaves room for more blocks. */
 static ThreadKernel *compile_for_hopper(const Compiler *compiler, const Survey *survey, LoweringPlan plan)
 {
     enum { BYTES_OF_MULTIPROCESSOR = 228 * 1024, RESERVED_BYTES = 1024 };
@@ -63,13 +67,14 @@ static ThreadKernel *compile_for_hopper(const Compiler *compiler, const Survey *
         return NULL;
     plan.roles = roles;
     plan.is_template = false;
+    plan.whole_assumptions = NULL;
     plan.stages = MIN_STAGES;
     plan.blocks_per_multiprocessor = 2;
     const ThreadKernel *trial = compile_function(compiler, survey, plan);
     if (!trial)
         return NULL;
     const int rest = trial->shared_bytes - MIN_STAGES * roles->stage_bytes;
-    int blocks = survey->kernel->num_warps == 4 ? 2 : 1;
+    int blocks = roles->most_blocks;
 
     while (blocks > 1 && rest + minimum(roles->wanted_stages, 3) * roles->stage_bytes >
                              BYTES_OF_MULTIPROCESSOR / blocks - RESERVED_BYTES)
@@ -93,8 +98,8 @@ static Family compile_family(const Compiler *compiler, const Launcher *launcher,
         is_open[i] = instance->parameters.items[i].may_be_specialised;
     Survey *survey = NEW(compiler->arena, Survey);
     *survey = survey_kernel(kernel);
-    const Variants variants =
-        compiler->is_plain ? (Variants){{launcher->promised}, 1} : choose_variants(survey, launcher->promised, is_open);
+    const Variants variants = compiler->is_plain ? (Variants){.assumptions = {launcher->promised}, .count = 1}
+                                                 : choose_variants(survey, launcher->promised, is_open);
     Family family = {0};
     for (int i = 0; i < variants.count; i++) {
         const Assumption *assumptions = variants.assumptions[i];
@@ -103,10 +108,12 @@ static Family compile_family(const Compiler *compiler, const Launcher *launcher,
             continue;
         const LoweringPlan plan = {.assumptions = assumptions,
                                    .is_template = i == 0 && assumes,
+                                   .whole_assumptions = i == 0 && assumes ? variants.whole : NULL,
                                    .is_plain = compiler->is_plain,
                                    .written = written};
         DeviceFunction *function = &family.functions[family.count++];
         function->assumptions = assumptions;
+        function->whole_assumptions = plan.whole_assumptions;
         function->code = compile_function(compiler, survey, plan);
         function->hopper = compile_for_hopper(compiler, survey, plan);
     }

@@ -62,7 +62,7 @@ static void write_function(Writer *writer, const Launcher *launcher, const Famil
     Arena *arena = writer->text.arena;
     ThreadKernel *code = function->code;
     const size_t begin = writer->text.length;
-    const char *assumed = assumptions_text(arena, launcher, function);
+    const char *assumed = assumptions_text(arena, function->code, function->assumptions, launcher->promised);
     if (family->specialisation->description)
         write_remark(writer, "For %s.", family->specialisation->description);
     if (function != family->functions)
@@ -72,7 +72,12 @@ static void write_function(Writer *writer, const Launcher *launcher, const Famil
     write_layout_notes(writer, code);
     if (code->aligned) {
         write_remark(writer, "%s allows wide accesses: %s.", code->aligned->name, assumed);
-        write_line(writer, "template <bool %s>", code->aligned->name);
+        if (code->whole)
+            write_remark(writer, "%s drops the code for vectors that a mask cuts, which saves registers: also, %s.",
+                         code->whole->name,
+                         assumptions_text(arena, function->code, function->whole_assumptions, function->assumptions));
+        write_line(writer, "template <bool %s%s%s>", code->aligned->name, code->whole ? ", bool " : "",
+                   code->whole ? code->whole->name : "");
     }
     write_definition(writer, code, function->name, string_format(arena, "%d", code->num_threads));
     mark_function(writer, code, begin);
@@ -82,7 +87,7 @@ static void write_hopper_function(Writer *writer, const Launcher *launcher, cons
 {
     Arena *arena = writer->text.arena;
     const ThreadKernel *code = function->hopper;
-    const char *assumed = assumptions_text(arena, launcher, function);
+    const char *assumed = assumptions_text(arena, function->code, function->assumptions, launcher->promised);
     write_gap(writer);
     const size_t begin = writer->text.length;
     write_remark(writer, "The same for Hopper%s%s. A CUDA block has %d consumer threads and a producer warpgroup%s.",

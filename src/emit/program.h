@@ -10,6 +10,7 @@
 typedef struct DeviceFunction {
     const char *name;
     const Assumption *assumptions;
+    const Assumption *whole_assumptions; /* if the code has that second template parameter */
     ThreadKernel *code;
     const char *hopper_name;
     ThreadKernel *hopper; /* the same for sm_90a, under the assumptions only; or NULL */

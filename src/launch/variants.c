@@ -1,5 +1,6 @@
 /* variants.c: find the assumptions by trying them. Facts are cheap, so each candidate is put to the test: it stays
- * only if some access gets wider for it. Masks have no say, because their edges may fall anywhere.
+ * only if some access gets wider for it. Masks have no say, because their edges may fall anywhere,
+ * except in one last variant.
  */
 #include "launch/variants.h"
 
@@ -22,6 +23,7 @@ typedef struct Search {
     int num_parameters;
     Facts *facts;
     VECTOR(Access) accesses;
+    bool weighs_masks;
 } Search;
 
 static const Value *parameter(const Search *search, int index)
@@ -29,7 +31,8 @@ static const Value *parameter(const Search *search, int index)
     return search->survey->kernel->body->arguments.items[index];
 }
 
-/* The widest vector that the addresses allow, as a logarithm; doubled, and one more if it is known to be aligned. */
+/* The widest vector that the addresses allow, as a logarithm; doubled, and one more if it is known to be aligned;
+ * and one more again if masks count, and this is a load whose mask cannot cut the vector. */
 static int quality(const Search *search, const Op *op)
 {
     const Value *pointer = operand(op, ACCESS_POINTER);
@@ -40,7 +43,9 @@ static int quality(const Search *search, const Op *op)
     uint32_t vector = 0;
     for (int i = 0; i < width; i++)
         vector |= 1U << run[i];
-    return 2 * width + (width && alignment_apart_from(facts, vector) >= width + element);
+    const bool is_aligned = width && alignment_apart_from(facts, vector) >= width + element;
+    const Value *mask = search->weighs_masks && op->kind == OP_LOAD ? operand(op, ACCESS_MASK) : NULL;
+    return 2 * width + is_aligned + (is_aligned && mask && keeps_whole(&search->facts[mask->id], vector));
 }
 
 static Assumption *assume_all_aligned(const Search *search)
@@ -133,12 +138,39 @@ static const Assumption *plan_variant(Search *search, const int *choices, unsign
     return assumptions;
 }
 
+/* The code for cut vectors costs registers, and keeps loads from overlapping. That shows where a program holds rows;
+ * a flat array has one ragged end, and beside a pipelined dot other loads are few. */
+static const Assumption *plan_whole_variant(Search *search, const Assumption *aligned)
+{
+    bool holds_rows = false;
+    for (int i = 0; i < search->survey->ops.count; i++) {
+        const Op *op = search->survey->ops.items[i];
+        if (op->kind == OP_FETCH)
+            return NULL;
+        holds_rows |= op->kind == OP_REDUCE || op->kind == OP_SCAN;
+    }
+    Assumption *whole = assume_all_aligned(search);
+    for (int i = 0; i < search->num_parameters; i++) {
+        holds_rows |= type_is_integer(parameter(search, i)->type) && aligned[i].alignment > 0;
+        whole[i] = aligned[i].is_one ? aligned[i] : whole[i];
+    }
+    search->given = aligned;
+    search->weighs_masks = true;
+    weaken(search, whole);
+    for (int i = 0; holds_rows && i < search->num_parameters; i++)
+        if (whole[i].alignment > aligned[i].alignment)
+            return whole;
+    return NULL;
+}
+
 Variants choose_variants(const Survey *survey, const Assumption *given, const bool *is_open)
 {
     const Kernel *kernel = survey->kernel;
-    Search search = {
-        survey, given, is_open, kernel->body->arguments.count, NEW_ARRAY(kernel->arena, Facts, kernel->num_values),
-        {0}};
+    Search search = {.survey = survey,
+                     .given = given,
+                     .is_open = is_open,
+                     .num_parameters = kernel->body->arguments.count,
+                     .facts = NEW_ARRAY(kernel->arena, Facts, kernel->num_values)};
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
         const bool is_access = has_vector_form(survey, op);
@@ -162,5 +194,6 @@ Variants choose_variants(const Survey *survey, const Assumption *given, const bo
     Variants variants = {.count = num_choices <= 2 ? 1 << num_choices : 1};
     for (int i = 0; i < variants.count; i++)
         variants.assumptions[i] = plan_variant(&search, choices, (unsigned)i);
+    variants.whole = plan_whole_variant(&search, variants.assumptions[0]);
     return variants;
 }

@@ -11,6 +11,7 @@ enum { MAX_VARIANTS = 4, VECTOR_BYTES = 16 };
 typedef struct Variants {
     const Assumption *assumptions[MAX_VARIANTS];
     int count;
+    const Assumption *whole; /* the first, and more, so that masks cut no vector of a load; NULL if that does not pay */
 } Variants;
 
 /* `given` holds what the caller has promised; `is_open` marks the parameters of which more may be assumed. */

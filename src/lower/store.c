@@ -55,7 +55,7 @@ static void write_registers(Lowering *lowering, const Op *op, Point point, const
     const VectorTest test = vector_test(lowering, op, &point, counter, false);
     Statement *branch = open_if(lowering, test.condition);
     write_vector(lowering, op, 1 << vector.count, access_place(lowering, op, &first), values);
-    if (!branch || leaves_no_elements(lowering, &test))
+    if (!branch || leaves_no_elements(&test))
         return;
     lowering->body = &branch->otherwise;
     counter = twin_counter(lowering, &point, &vector);

@@ -121,10 +121,8 @@ static void start_multiply(Lowering *lowering, const Product *product, const Sto
     const Side *sides[] = {&product->left.side, &product->right};
     Multiply *multiply = NEW(lowering->arena, Multiply);
     *multiply = (Multiply){total->variable, sides[0]->array, .accumulates = !product->starts_from_zero};
-    for (int i = product->left_in_registers; i < 2; i++) {
-        multiply->descriptors[i] = product->descriptors[i].first->variable;
-        *(sides[i]->tile->buffer ? &multiply->reads_buffer : &multiply->reads_stage) = true;
-    }
+    for (int i = product->left_in_registers; i < 2; i++)
+        multiply->reads_buffer |= sides[i]->tile->buffer != NULL;
     Body *own = lowering->body = open_site(lowering, &(ValueList){0});
     if (multiply->fragments)
         pin_registers(lowering, multiply->fragments);

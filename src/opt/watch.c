@@ -5,7 +5,8 @@
 void pass_watch(Kernel *kernel, OpList *sites)
 {
     const OpList ops = region_ops(kernel->arena, kernel->body);
-    Value **unchanged = NEW_ARRAY(kernel->arena, Value *, kernel->num_values);
+    /* Later passes rewrite ops in place, and advice should speak of what the source wrote. */
+    const OpList originals = region_ops(kernel->arena, kernel_clone(kernel)->body);
     for (int i = 0; i < ops.count; i++) {
         Op *access = ops.items[i];
         if (!op_has(access, READS_MEMORY | WRITES_MEMORY))
@@ -15,7 +16,6 @@ void pass_watch(Kernel *kernel, OpList *sites)
             sites->count;
         /* No thread may make the access before all of it has been seen. */
         build_op(&builder, OP_BARRIER, NULL, 0);
-        Op *site = op_clone(kernel, access, unchanged);
-        PUSH(kernel->arena, *sites, site);
+        PUSH(kernel->arena, *sites, originals.items[i]);
     }
 }

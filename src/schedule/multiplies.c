@@ -135,27 +135,10 @@ static Statement *pass_on(Walk *walk, const Statement *statement)
 /* The plan for one loop over the ring. */
 typedef struct Trip {
     const Statement *arrival;
-    const Multiply *first, *last;
-    const Multiply *postponed; /* until the next trip has started its first */
+    const Multiply *last;
     bool holds_stage, takes_turns;
     Walk trial; /* ends with what runs into the next trip */
 } Trip;
-
-static bool can_postpone(const Statement *loop, const Trip *trip)
-{
-    const Multiply *last = trip->last;
-    Variable *const variables[] = {last->sums, last->fragments, last->descriptors[1]};
-    if (trip->trial.queue.count != 1 || last == trip->first || !last->fragments || last->reads_buffer)
-        return false;
-    FOR_EACH_STATEMENT (statement, &loop->body) {
-        for (int i = 0; i < COUNT_OF(variables); i++)
-            if (any_within(statement, mentions, variable_now(variables[i])))
-                return false;
-        if (ends_multiply(statement))
-            return true;
-    }
-    return false;
-}
 
 static Trip plan_trip(ThreadKernel *kernel, const Statement *loop)
 {
@@ -164,14 +147,13 @@ static Trip plan_trip(ThreadKernel *kernel, const Statement *loop)
         pass_on(&trip.trial, statement);
         trip.arrival = statement->frees_stage ? statement : trip.arrival;
         trip.last = statement->multiply ? statement->multiply : trip.last;
-        trip.first = trip.first ? trip.first : trip.last;
     }
     trip.holds_stage = trip.arrival && trip.trial.queue.count;
     if (!trip.holds_stage)
         return trip;
     const bool alternates = trip.trial.waits > 0 && !any_within(loop, is_barrier, NULL);
     trip.takes_turns = alternates && kernel->num_threads == 3 * WARPGROUP_THREADS;
-    trip.postponed = alternates && can_postpone(loop, &trip) ? trip.last : NULL;
+
     return trip;
 }
 
@@ -196,22 +178,6 @@ static void turn(Walk *walk, const Trip *trip, const char *function)
     Arena *arena = walk->kernel->arena;
     if (trip->takes_turns)
         emit(walk, call_statement(arena, function, make_variable(arena, walk->kernel->warpgroup), NULL));
-}
-
-static void start_postponed(Walk *walk, const Statement *loop, const Multiply *multiply)
-{
-    Arena *arena = walk->kernel->arena;
-    emit(walk, (Statement){.kind = STATEMENT_COMMENT, .comment = "The last trip's second multiply."});
-    Statement *branch = emit_if_held(walk);
-    FOR_EACH_STATEMENT (statement, &loop->body) {
-        Statement copy = *statement;
-        copy.next = NULL;
-        if (statement->multiply == multiply && ends_multiply(statement))
-            emit(walk, copy);
-        else if (statement->multiply == multiply)
-            append_statement(arena, &branch->body, copy);
-    }
-    PUSH(arena, walk->queue, ((Flight){multiply, true}));
 }
 
 static void walk_body(ThreadKernel *kernel, Body *body);
@@ -240,9 +206,8 @@ static void walk_trip(Walk *walk, const Statement *loop, const Trip *trip)
     bool has_turn = true;
     FOR_EACH_STATEMENT (statement, &loop->body) {
         const Multiply *multiply = statement->multiply;
-        if (multiply && multiply == trip->postponed)
-            continue;
-        if (multiply != starting && multiply && multiply == (trip->postponed ? trip->first : trip->last))
+
+        if (multiply != starting && multiply == trip->last)
             turn(walk, trip, "take_turn");
         starting = multiply;
         if (statement == trip->arrival)
@@ -251,8 +216,7 @@ static void walk_trip(Walk *walk, const Statement *loop, const Trip *trip)
             walk_inside(walk->kernel, pass_on(walk, statement));
         if (!ends_multiply(statement) || !has_turn)
             continue;
-        if (trip->postponed)
-            start_postponed(walk, loop, trip->postponed);
+
         turn(walk, trip, "pass_turn");
         has_turn = false;
     }
@@ -272,25 +236,20 @@ static void walk_ring_loop(Walk *walk, Statement *loop, const Trip *trip)
         const Multiply *multiply = trip->trial.queue.items[i].multiply;
 
         outlive_trip(walk, loop, multiply->fragments);
-        if (trip->postponed)
-            outlive_trip(walk, loop, multiply->descriptors[1]);
-        else
-            PUSH(arena, inner.queue, ((Flight){multiply, true}));
+
+        PUSH(arena, inner.queue, ((Flight){multiply, true}));
     }
     flatten_groups(&loop->body);
     Expression *barriers = trip->arrival->value->operands[0]->operands[0]->operands[0];
     Expression *release = inner.release = make_address(arena, make_index(arena, barriers, inner.held));
-    if (!trip->postponed)
-        turn(walk, trip, "take_turn");
+    turn(walk, trip, "take_turn");
     walk_trip(&inner, loop, trip);
     emit(walk, *loop)->body = inner.out;
 
     inner.out = walk->out;
     inner.release = release;
-    if (trip->postponed)
-        start_postponed(&inner, loop, trip->postponed);
-    else
-        turn(&inner, trip, "pass_turn");
+
+    turn(&inner, trip, "pass_turn");
     retire(&inner, inner.queue.count);
     walk->out = inner.out;
 }

@@ -69,8 +69,21 @@ int bytes_of_stage(const Op *loop)
     return bytes;
 }
 
-static void add_pipeline(Roles *roles, const Op *loop)
+/* Between dependent dots the tensor cores wait for elementwise work, so only more blocks can keep them busy. */
+static int blocks_for_loop(const Kernel *kernel, const Op *loop)
 {
+    enum { FEW_REGISTERS = 64 };
+    int dots = 0, registers = 0;
+    FOR_EACH_OP (op, loop->regions[0]) {
+        dots += op->kind == OP_DOT;
+        registers += op->kind == OP_DOT ? (1 << value_bits(result(op))) / WARPGROUP_THREADS : 0;
+    }
+    return kernel->num_warps > 4 ? 1 : dots > 1 && registers <= FEW_REGISTERS ? 3 : 2;
+}
+
+static void add_pipeline(Roles *roles, const Kernel *kernel, const Op *loop)
+{
+    roles->most_blocks = minimum(roles->most_blocks, blocks_for_loop(kernel, loop));
     roles->stage_bytes = maximum(roles->stage_bytes, bytes_of_stage(loop));
     roles->wanted_stages = maximum(roles->wanted_stages, loop->as.loop.num_stages);
     for (int i = 0; i < LOOP_INITIAL; i++)
@@ -83,7 +96,7 @@ bool split_roles(const Survey *survey, Roles *roles)
     if (kernel->num_warps != 4 && kernel->num_warps != 8)
         return false;
     *roles = (Roles){find_liveness(kernel, is_producer_effect), find_liveness(kernel, is_consumer_effect),
-                     .is_persistent = true};
+                     .most_blocks = INT32_MAX, .is_persistent = true};
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
         if (roles->producer.ops[op->id] && !producer_can_run(survey, op))
@@ -93,7 +106,7 @@ bool split_roles(const Survey *survey, Roles *roles)
             return false;
         roles->is_persistent &= !may_synchronise(op);
         if (op->kind == OP_PIPELINE)
-            add_pipeline(roles, op);
+            add_pipeline(roles, kernel, op);
     }
     return roles->stage_bytes > 0;
 }

@@ -14,6 +14,7 @@ typedef struct Roles {
     Liveness producer, consumer;
     int stage_bytes;    /* of the largest loop's tiles */
     int wanted_stages;  /* by the source */
+    int most_blocks;    /* on a multiprocessor, as far as registers allow and it pays */
     bool is_persistent; /* a CUDA block runs many programs in turn */
 } Roles;
 

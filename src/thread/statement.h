@@ -50,8 +50,8 @@ typedef struct Body {
 
 /* A group of wgmmas. Until it is waited for, its variables and tiles must be left alone. */
 typedef struct Multiply {
-    Variable *sums, *fragments, *descriptors[2];
-    bool accumulates, reads_stage, reads_buffer;
+    Variable *sums, *fragments;
+    bool accumulates, reads_buffer;
 } Multiply;
 
 typedef enum StatementKind {
@@ -123,7 +123,7 @@ typedef struct ThreadKernel {
     Arena *arena;
     VECTOR(Variable *) parameters;
     Variable *thread;
-    Variable *aligned; /* the template parameter, or NULL */
+    Variable *aligned, *whole; /* the template parameters, or NULL */
     Body body;
     VECTOR(Buffer *) buffers;
     VECTOR(LayoutNote) notes;

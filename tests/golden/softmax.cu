@@ -35,7 +35,8 @@ static __device__ __forceinline__ float fast_divide(float a, float b)
 // One program is one CUDA block of 128 threads.
 // [1024] blocks like x: a thread's x[i] is element [i / 4 * 512 + t * 4 + i % 4].
 // ALIGNED allows wide accesses: x_ptr and y_ptr are multiples of 16; stride is a multiple of 4.
-template <bool ALIGNED>
+// WHOLE drops the code for vectors that a mask cuts, which saves registers: also, width is a multiple of 4.
+template <bool ALIGNED, bool WHOLE>
 static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr, float *y_ptr, int stride, int width)
 {
     extern __shared__ __align__(1024) char shared_memory[];
@@ -56,7 +57,7 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
         } else {
 #pragma unroll
             for (int i = 0; i < 4; i++)
-                x[v * 4 + i] = columns + v * 512 + i < width ? x_ptr[offsets + v * 512 + i] : -INFINITY;
+                x[v * 4 + i] = !WHOLE && columns + v * 512 + i < width ? x_ptr[offsets + v * 512 + i] : -INFINITY;
         }
     }
 
@@ -108,7 +109,7 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
         } else {
 #pragma unroll
             for (int i = 0; i < 4; i++)
-                if (columns + v * 512 + i < width)
+                if (!WHOLE && columns + v * 512 + i < width)
                     y_ptr[offsets + v * 512 + i] = quotient[i];
         }
     }
@@ -120,7 +121,9 @@ extern "C" cudaError_t softmax_launch(cudaStream_t stream, dim3 grid, const floa
     if (grid.x == 0 || grid.y == 0 || grid.z == 0)
         return cudaSuccess;
     const bool aligned = ((uintptr_t)x_ptr | (uintptr_t)y_ptr) % 16 == 0 && stride % 4 == 0;
+    const bool whole = width % 4 == 0;
+    auto kernel = !aligned ? softmax_kernel<false, false> : whole ? softmax_kernel<true, true> : softmax_kernel<true,
+            false>;
     cudaLaunchConfig_t config = {grid, dim3(128), 32, stream, NULL, 0};
-    return cudaLaunchKernelEx(&config, aligned ? softmax_kernel<true> : softmax_kernel<false>, x_ptr, y_ptr, stride,
-            width);
+    return cudaLaunchKernelEx(&config, kernel, x_ptr, y_ptr, stride, width);
 }

@@ -131,7 +131,7 @@ class Compiler:
             return {symbol: result for group in groups for symbol, result in group.items()}
 
 
-def call_launcher(library: Path, file: Translated, launch: Launch, block_address: int) -> None:
+def call_launcher(library: Path, file: Translated, launch: Launch, block_address: int, stream: int = 0) -> None:
     arguments: list[Any] = []
     for name, type_name in file.parameters:
         value = launch.values[name]
@@ -143,6 +143,6 @@ def call_launcher(library: Path, file: Translated, launch: Launch, block_address
         launcher = getattr(ctypes.CDLL(str(library)), file.symbol)
     except (OSError, AttributeError) as error:
         raise StageError("compile", str(error)) from error
-    status = launcher(ctypes.c_void_p(None), Dim3(*launch.grid), *arguments)
+    status = launcher(ctypes.c_void_p(stream), Dim3(*launch.grid), *arguments)
     if status != 0:
         raise StageError("run", f"the launcher returned CUDA error {status}")

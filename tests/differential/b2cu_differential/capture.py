@@ -138,7 +138,8 @@ class Recorder:
         try:
             pointers = [name for name, text in check.launch.instance.types if text.startswith("*")]
             replacements = {name: clone.stand_in(name, bound[name]) for name in pointers}
-            clone.run_triton(lambda: call.start_with(check.launch.grid, replacements))
+            check.start_triton = functools.partial(call.start_with, check.launch.grid, replacements)
+            clone.run_triton(check.start_triton)
             check.notes += clone.notes()
         except Exception as error:  # noqa: BLE001
             check.fail("capture", f"Triton fails on a copy of the arrays: {type(error).__name__}: {error}")

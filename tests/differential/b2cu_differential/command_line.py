@@ -15,6 +15,7 @@ from pathlib import Path
 from .batch import Result, run_all
 from .model import AGREES, FAILS, NO_LAUNCH, NOT_COMPARED, NOT_UNDER_TRITON
 from .settings import Settings
+from .timing import print_survey
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -30,6 +31,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--script-arguments", type=shlex.split, default=[], metavar="=WORDS", help="the scripts' own command line")
     add("--until", choices=("capture", "translate", "compile", "compare"), default="compare", help="the last stage")
     add("--print-options", action="store_true", help="print the '# b2cu:' line of each distinct launch")
+    add("--time", action="store_true", help="time the launches that agree, and list the kernels, slowest first")
     add("--first-config", action="store_true", help="have the autotuner take its first working config, untimed")
     add("--skip-kernels", action="store_true", help="note each launch's options, but run no kernel")
     add("--launches", type=int, default=3, metavar="N", help="launches checked per instance (default: %(default)s)")
@@ -126,6 +128,8 @@ def run(settings: Settings, jobs: dict[str, Path]) -> int:
         if settings.report:  # after every script, so that an interrupted run leaves what it found
             settings.report.write_text(json.dumps(sorted(results, key=lambda r: r["script"]), indent=1))
     print_table(results)
+    if settings.time:
+        print_survey(results)
     # With several scripts, one that Triton cannot run is no verdict on b2cu; but something must have been checked.
     good = sum(result["status"] in (AGREES, NOT_COMPARED) for result in results)
     neutral = sum(result["status"] in (NOT_UNDER_TRITON, NO_LAUNCH) for result in results)
@@ -139,6 +143,8 @@ def main() -> int:
         parser.error(f"not found: {', '.join(missing)}")
     if given.until != "capture" and not shutil.which(given.b2cu):
         parser.error(f"{given.b2cu} is not a program; build b2cu and name it with --b2cu")
+    if given.time and (given.device == "cpu" or given.interpret or given.replay):
+        parser.error("--time needs compiled Triton and b2cu on the GPU")
     if min(given.jobs, given.launches) < 1:
         parser.error("--jobs and --launches must be at least 1")
     if not (jobs := find_jobs(given.paths, given.replay)):

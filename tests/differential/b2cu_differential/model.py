@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
@@ -117,6 +118,8 @@ class Check:
     stage: str = ""
     message: str = ""
     notes: list[str] = field(default_factory=list)
+    start_triton: Callable[[], Any] | None = None  # on `memory`, in the current stream
+    microseconds: list[float] = field(default_factory=list)  # under Triton and under b2cu
 
     def fail(self, stage: str, message: str) -> None:
         self.status, self.stage, self.message = FAILS, stage, message

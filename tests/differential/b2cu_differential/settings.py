@@ -20,6 +20,7 @@ class Settings:
     first_config: bool
     skip_kernels: bool
     print_options: bool
+    time: bool
     launches: int
     instances: int
     memory_limit: int

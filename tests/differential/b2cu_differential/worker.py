@@ -5,6 +5,7 @@ The result file is rewritten before each step that could crash or hang, so that 
 
 from __future__ import annotations
 
+import functools
 import json
 import time
 import traceback
@@ -15,6 +16,7 @@ from . import building, records
 from .comparison import compare
 from .model import AGREES, FAILS, NO_LAUNCH, NOT_COMPARED, NOT_REPEATABLE, NOT_UNDER_TRITON, Check, Instance, StageError
 from .settings import Settings
+from .timing import time_in_turn
 
 FAILED_RECORD_FACTOR = 16  # the arrays of a launch that differs are worth more room
 
@@ -35,6 +37,7 @@ class Worker:
         self.seconds: dict[str, float] = {}
         self.stage, self.stage_start = "", time.monotonic()
         self.gpu_architecture = ""
+        self.agreeing: list[tuple[Check, building.Translated, Path]] = []
 
     def write(self, status: str, stage: str, message: str, finished: bool) -> None:
         launches = [
@@ -43,7 +46,7 @@ class Worker:
                 "source": check.launch.instance.source,
                 "options": check.launch.instance.options_text(),
                 "grid": check.launch.grid,
-                **{key: getattr(check, key) for key in ("status", "stage", "message", "notes")},
+                **{key: getattr(check, key) for key in ("status", "stage", "message", "notes", "microseconds")},
             }
             for check in self.checks
         ]
@@ -103,6 +106,7 @@ class Worker:
                 check.memory.wait()
                 self.enter("compare", check.launch.instance.kernel)
                 compare(check, check.memory)
+                self.agreeing += [(check, file, library)] if check.status == AGREES else []
         except StageError as error:
             check.fail(error.stage, str(error))
         except RuntimeError as error:
@@ -125,6 +129,11 @@ class Worker:
                 return
             if check.stage == "compare":
                 self.record(number, check, FAILED_RECORD_FACTOR * self.settings.record_limit)
+
+    def time_check(self, check: Check, file: building.Translated, library: Path) -> None:
+        if check.memory and (start_triton := check.start_triton):
+            start_b2cu = functools.partial(building.call_launcher, library, file, check.launch, check.memory.reset())
+            check.microseconds = time_in_turn([lambda _: start_triton(), start_b2cu])
 
     def verdict(self) -> tuple[str, str, str]:
         for status in (FAILS, NOT_REPEATABLE):
@@ -156,3 +165,7 @@ class Worker:
             self.check_all()
         self.enter("end")
         self.write(*self.verdict(), finished=True)
+        # Last, since a kernel that changes its own inputs may not survive being repeated.
+        for agreeing in self.agreeing if self.settings.time else ():
+            self.time_check(*agreeing)
+            self.write(*self.verdict(), finished=True)
