@@ -82,10 +82,15 @@ function(_b2cu_add_translation target source)
         VERBATIM COMMAND_EXPAND_LISTS)
     foreach(extension IN ITEMS cu h)
         set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}.${extension}")
+        # Ninja prints the command if there is no comment. Make would print a comment in every build.
+        set(comment "")
+        if(CMAKE_GENERATOR MATCHES "Ninja")
+            set(comment "Updating ${target}.${extension} if it changed")
+        endif()
         add_custom_command(OUTPUT "${output}"
             COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${stem}.${extension}" "${output}"
             DEPENDS "${stem}.cu"
-            COMMENT ""
+            COMMENT "${comment}"
             VERBATIM)
     endforeach()
 endfunction()

@@ -16,6 +16,8 @@ set(usage_line "\n(Usage: |       )(b2cu[^\n]*)")
 function(help_to_roff text result)
     string(REGEX REPLACE "^(${usage_line})+" "" text "${text}")
     string(REGEX REPLACE "\n   +" " " text "${text}")
+    string(REPLACE "\nExit status: " "\n.SH EXIT STATUS\n" text "${text}")
+    string(REPLACE "\nPasses: " "\n.SH PASSES\n" text "${text}")
     # A term and its meaning, two spaces apart; any other indented line is an example.
     string(REGEX REPLACE "\n  ([^ \n]+( [^ \n]+)*)  +" "\n.TP\n\\\\fB\\1\\\\fR\n" text "${text}")
     string(REGEX REPLACE "\n  ([^\n]*)" "\n.RS\n.EX\n\\1\n.EE\n.RE" text "${text}")
