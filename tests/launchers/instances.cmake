@@ -66,6 +66,18 @@ expect_tuned("--grid 1" "${fitting}" "${dot}" 0 "^// Generated.*kernel_BLOCK 64\
 expect_tuned("--config 0" "${fitting}" "${dot}" 1 "needs 512 KiB of shared memory")
 expect_tuned("--grid 1" "${too_large}" "${dot}" 1 "needs 512 KiB of shared memory")
 
+# The header and the description state the amounts of shared memory that the launcher tests and asks for.
+execute_process(COMMAND "${B2CU}" "${CMAKE_CURRENT_LIST_DIR}/stress.blk" -k matmul --emit json
+    OUTPUT_VARIABLE description COMMAND_ERROR_IS_FATAL ANY)
+string(JSON least GET "${description}" instances 0 least_shared_bytes)
+string(JSON most GET "${description}" instances 0 shared_bytes)
+file(READ "${CMAKE_CURRENT_LIST_DIR}/stress.blk" stress)
+expect("${stress}" 0 "needs 128 threads and ${least} bytes of shared memory, and takes up to ${most}\\.")
+file(READ "${SCRATCH}/case.cu" code)
+if(NOT code MATCHES "dim3\\(128\\), ${most}, stream.*fit_shared_memory\\(&config, kernel, ${least}\\)")
+    message(FATAL_ERROR "The launcher of matmul does not fit ${most} bytes down to ${least}.")
+endif()
+
 expect("# b2cu: --autotune --grid 1\n@triton.jit\ndef plain(z_ptr):\n    tl.store(z_ptr, 1.0)\n" 0
     "warning: --autotune is ignored, because 'plain' is not under triton.autotune")
 expect("# b2cu: --autotune --grid 1
