@@ -264,6 +264,8 @@ static const char *check_combination(Arena *arena, const Arguments *arguments)
         return string_format(arena, "%s cannot be used with --list or --dump-after, which make no code", needs_code);
     if (arguments->depfile && !names_file(arguments->output))
         return "--depfile needs -o FILE, which is the target of its rule";
+    if (arguments->command == COMMAND_EXPLAIN && !arguments->output && isatty(STDOUT_FILENO))
+        return "'b2cu explain' writes a web page: name it with -o page.html, or use 'b2cu FILE --remarks' for text";
     if (arguments->command == COMMAND_TUNE && request->front.options.has_config)
         return "'b2cu tune' times every config; 'b2cu run --time --config N' times one";
     return NULL;

@@ -46,6 +46,13 @@ static Output timing_output(const Session *session, const Instance *instance, Ti
                                            duration_text(arena, timing.least)));
 }
 
+/* A forgotten grid leaves all but the first block of an output untouched. */
+static void note_default_grid(Session *session, const Instance *instance)
+{
+    if (!instance->grid[0] && find_op(session->arena, instance, OP_PROGRAM_ID))
+        diag_note(&session->diagnostics, "only one program ran; give a grid, such as --grid 'cdiv(n, BLOCK)'");
+}
+
 void run_command(Session *session)
 {
     Arena *arena = session->arena;
@@ -60,8 +67,10 @@ void run_command(Session *session)
     const ExpectationList expectations = read_expectations(&session->diagnostics, &call, &arguments->expected);
 
     const Outcome outcome = build_and_launch(&session->runner, &launch);
-    if (!meets_expectations(&session->diagnostics, &outcome, &expectations, arguments->tolerance))
+    if (!meets_expectations(&session->diagnostics, &outcome, &expectations, arguments->tolerance)) {
+        note_default_grid(session, only_instance(&translation));
         diag_abort(&session->diagnostics);
+    }
     OutputList outputs = {0};
     for (int i = 0; i < wanted.count; i++)
         PUSH(arena, outputs, array_output(arena, &wanted.items[i], &outcome));

@@ -36,14 +36,14 @@ static void note_element(Diagnostics *diagnostics, const char *role, const char 
     Arena *arena = diagnostics->text.arena;
     diag_note(diagnostics, "the %s is %s%s, which is %s and should be %s", role, name,
               array_index_text(arena, actual, index), array_element_text(arena, actual, index),
-              array_element_text(arena, expected, index));
+              array_element_text(arena, expected, index % expected->count));
 }
 
 bool compare_arrays(Diagnostics *diagnostics, const char *name, const Array *actual, const Array *expected,
                     Tolerance tolerance)
 {
     Arena *arena = diagnostics->text.arena;
-    if (!have_same_shape(actual, expected)) {
+    if (expected->rank > 0 && !have_same_shape(actual, expected)) {
         diag_error(diagnostics, (Span){0}, "%s has the shape %s, but what is expected has %s", name,
                    array_shape_text(arena, actual), array_shape_text(arena, expected));
         return false;
@@ -53,7 +53,7 @@ bool compare_arrays(Diagnostics *diagnostics, const char *name, const Array *act
     int64_t num_wrong = 0, first = 0, worst = 0;
     double largest = 0;
     for (int64_t i = 0; i < actual->count; i++) {
-        const Number wanted = array_get(expected, i);
+        const Number wanted = array_get(expected, i % expected->count);
         const double error = distance(array_get(actual, i), wanted);
         if (error == 0 || (isfinite(error) && error <= absolute + relative * fabs(wanted.real)))
             continue;

@@ -10,7 +10,8 @@ typedef struct Tolerance {
     double relative, absolute;
 } Tolerance;
 
-/* Reports an error unless the two agree. Their types may differ. */
+/* Reports an error unless the two agree. Their types may differ, and an expected array of rank 0 stands for
+ * every element. */
 bool compare_arrays(Diagnostics *diagnostics, const char *name, const Array *actual, const Array *expected,
                     Tolerance tolerance);
 

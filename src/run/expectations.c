@@ -10,8 +10,8 @@ ExpectationList read_expectations(Diagnostics *diagnostics, const Call *call, co
         /* In the argument's own type, the value that made it makes the same elements again. */
         const Scalar scalar = argument->array->scalar;
         evaluate_given(diagnostics, &expected, scalar_info[scalar].is_float ? scalar : SCALAR_FP64);
-        if (expected.kind != GIVEN_ARRAY) {
-            diag_error(diagnostics, expected.span, "--expect needs an array");
+        if (expected.kind == GIVEN_CONSTANT) {
+            diag_error(diagnostics, expected.span, "--expect needs an array or a number");
             diag_note(diagnostics, "give a .npy file, a list such as [1, 2], or one such as zeros(4, 3)");
             diag_abort(diagnostics);
         }

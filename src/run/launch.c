@@ -91,6 +91,8 @@ static void report_crash(Diagnostics *diagnostics, const Launch *launch, int sta
     if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGBUS) &&
         launch->mode < LAUNCH_CHECKED)
         diag_note(diagnostics, "it probably reached far outside an array; " CHECK_ADVICE);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGFPE)
+        diag_note(diagnostics, "it probably divided an integer by zero");
 }
 
 Outcome launch_kernel(Arena *arena, const Launch *launch)

@@ -274,8 +274,39 @@ static Array *reshape(Making *making, Array *array, const Expression *call)
     return array;
 }
 
+/* An array and a number, as in `2 * arange(8) + 1`. As in NumPy, only a fraction changes the type, and only of
+ * integers. */
+static Array *make_from_arithmetic(Making *making, const Expression *expression)
+{
+    Number number = {0};
+    const bool is_left = read_number(expression->right, &number);
+    if (!is_left && !read_number(expression->left, &number))
+        return NULL;
+    const Expression *other = is_left ? expression->left : expression->right;
+    /* Python would repeat the list, and NumPy would scale it. */
+    if (other->kind == EXPRESSION_LIST)
+        refuse(making, expression->span, "a list takes no arithmetic", "write it out, or use one such as 3 * ones(8)");
+    const Array *given = make_array(making, other);
+    if (!given)
+        return NULL;
+    Array *array = arena_copy(making->arena, given, sizeof *given);
+    if (!scalar_info[array->scalar].is_float && (!number.is_integer || expression->operation == OPERATOR_DIVIDE))
+        array->scalar = making->real_type;
+    allocate(making, array, expression->span);
+    for (int64_t i = 0; i < array->count; i++) {
+        Number element = array_get(given, i);
+        if (!combine(expression->operation, is_left ? element : number, is_left ? number : element, &element))
+            refuse(making, expression->span, "this array cannot be worked out here",
+                   "+, -, *, / and ** can, while results stay finite and integers exact; save others with numpy.save");
+        set_element(making, array, i, element, expression->span);
+    }
+    return array;
+}
+
 Array *make_array(Making *making, const Expression *expression)
 {
+    if (expression->kind == EXPRESSION_BINARY)
+        return make_from_arithmetic(making, expression);
     if (expression->kind == EXPRESSION_LIST)
         return make_from_list(making, expression);
     const Expression *callee = expression->kind == EXPRESSION_CALL ? expression->value : NULL;

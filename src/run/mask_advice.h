@@ -2,9 +2,10 @@
 #ifndef B2CU_RUN_MASK_ADVICE_H
 #define B2CU_RUN_MASK_ADVICE_H
 
+#include "run/access.h"
 #include "run/call.h"
 
 /* One sentence, in the source's own names as far as they can be told. `offset` is one that lies outside. */
-const char *mask_advice(Arena *arena, const Call *call, const Op *access, const Array *array, int64_t offset);
+const char *mask_advice(Arena *arena, const Call *call, const SeenAccess *access, const Array *array, int64_t offset);
 
 #endif

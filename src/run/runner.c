@@ -76,23 +76,25 @@ Outcome launch_build(const Runner *runner, Arena *arena, Build *build, Launch la
     return try_launch(arena, build, launch);
 }
 
-static void refuse_assembly(const Runner *runner, const Instance *instance)
+const Op *find_op(Arena *arena, const Instance *instance, OpKind kind)
 {
     for (int i = 0; i < instance->specialisations.count; i++) {
-        const OpList ops = region_ops(runner->arena, instance->specialisations.items[i].kernel->body);
+        const OpList ops = region_ops(arena, instance->specialisations.items[i].kernel->body);
         for (int j = 0; j < ops.count; j++)
-            if (ops.items[j]->kind == OP_ASSEMBLY) {
-                diag_error(runner->diagnostics, ops.items[j]->span, "inline assembly runs only on a GPU");
-                diag_abort(runner->diagnostics);
-            }
+            if (ops.items[j]->kind == kind)
+                return ops.items[j];
     }
+    return NULL;
 }
 
 Launch prepare_launch(const Runner *runner, const Call *call, const Translation *translation, LaunchMode mode)
 {
     const Instance *instance = only_instance(translation);
-    if (runner->device == DEVICE_CPU)
-        refuse_assembly(runner, instance);
+    const Op *assembly = runner->device == DEVICE_CPU ? find_op(runner->arena, instance, OP_ASSEMBLY) : NULL;
+    if (assembly) {
+        diag_error(runner->diagnostics, assembly->span, "inline assembly runs only on a GPU");
+        diag_abort(runner->diagnostics);
+    }
     return (Launch){.call = call,
                     .translation = translation,
                     .arguments = bind_arguments(runner->diagnostics, call, instance),

@@ -25,6 +25,9 @@ void runner_close(Runner *runner);
 /* For the runner's device. It reports nothing: the diagnostics are in the result. */
 Translation translate_to_run(const Runner *runner, Request request, LaunchMode mode);
 
+/* The first op of this kind in the instance, or NULL. */
+const Op *find_op(Arena *arena, const Instance *instance, OpKind kind);
+
 /* All but its library. Aborts if the call does not fit the kernel, or the kernel the device. */
 Launch prepare_launch(const Runner *runner, const Call *call, const Translation *translation, LaunchMode mode);
 

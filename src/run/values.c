@@ -3,12 +3,19 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "run/digest.h"
 #include "run/files.h"
 #include "run/makers.h"
 #include "run/npy.h"
 #include "syntax/parse.h"
+
+bool names_array_file(const char *text)
+{
+    const bool is_arithmetic = !text[strspn(text, "0123456789.e+-*/ ")];
+    return string_ends_with(text, ".npy") || (strpbrk(text, "./") && !is_arithmetic && access(text, F_OK) == 0);
+}
 
 Given split_given(Arena *arena, const char *word)
 {

@@ -18,10 +18,8 @@ typedef struct Given {
     Array *array;
 } Given;
 
-static inline bool names_array_file(const char *text)
-{
-    return string_ends_with(text, ".npy");
-}
+/* It ends in .npy; or it is the path of a file, and cannot be taken for a name or a number. */
+bool names_array_file(const char *text);
 
 /* The word holds an '='. The result is a constant, whose text has not been looked at. */
 Given split_given(Arena *arena, const char *word);

@@ -1,32 +1,6 @@
 #!/bin/sh
-# Usage: cases.sh B2CU CASE FOLDER
-#
-# Tests of the command line. Each case is a function, which runs in the emptied FOLDER with a copy of add.blk.
-set -eu
-b2cu=$1
-here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
-root=$here/../..
-
-fail() {
-    echo "FAILED: $*"
-    [ ! -f stderr ] || cat stderr
-    exit 1
-}
-
-# Runs b2cu, which must end with the given status. Its streams go to the files stdout and stderr.
-expect() {
-    wanted=$1
-    shift
-    status=0
-    "$b2cu" "$@" >stdout 2>stderr || status=$?
-    [ "$status" = "$wanted" ] || fail "b2cu $*: the exit status is $status, not $wanted"
-    [ "$status" = 0 ] || [ ! -s stdout ] || fail "b2cu $*: there is output in spite of the error"
-    [ "$status" = 0 ] || grep -q 'error: ' stderr || fail "b2cu $*: there is no message"
-}
-
-holds() {
-    grep -qF -- "$2" "$1" || fail "$1 does not hold '$2'"
-}
+# Tests of the command line. harness.sh says how they run.
+. "$(dirname -- "$0")/harness.sh"
 
 # Builds and runs a C program with the generated files that follow it.
 run_on_cpu() {
@@ -196,9 +170,5 @@ explain() {
     [ "$(wc -c <traced.html)" -gt "$(wc -c <page.html)" ] || fail "the launch adds nothing to the page"
 }
 
-export B2CU_CACHE_DIR="$3/cache"
-rm -rf "$3"
-mkdir -p "$3"
-cd "$3"
 cp "$here/add.blk" .
-"$2"
+"$case"

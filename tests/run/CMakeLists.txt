@@ -1,0 +1,19 @@
+# b2cu run, --check and b2cu tune.
+add_library(stand_in_driver SHARED stand_in_driver.c)
+set_target_properties(stand_in_driver PROPERTIES PREFIX "" OUTPUT_NAME libcuda SUFFIX .so.1 DEBUG_POSTFIX "")
+
+function(add_run_tests script)
+    foreach(case IN LISTS ARGN)
+        add_test(NAME run/${case}
+            COMMAND "${CMAKE_COMMAND}" -E env "CXX=${CMAKE_CXX_COMPILER}"
+                "STAND_IN_FOLDER=$<TARGET_FILE_DIR:stand_in_driver>"
+                sh "${CMAKE_CURRENT_SOURCE_DIR}/${script}" $<TARGET_FILE:b2cu> ${case}
+                "${CMAKE_CURRENT_BINARY_DIR}/${case}")
+        set_tests_properties(run/${case} PROPERTIES SKIP_RETURN_CODE 77)
+    endforeach()
+endfunction()
+
+add_run_tests(running.sh printing values bad_values usage expectations faults cache compilers)
+add_run_tests(arrays.sh types layouts bad_files texts)
+add_run_tests(checking.sh missing_mask bounds races atomics)
+add_run_tests(gpu.sh stand_in_run stand_in_tune nvcc_module real_gpu)

@@ -1,0 +1,87 @@
+#!/bin/sh
+# Tests of --check.
+. "$(dirname -- "$0")/common.sh"
+
+# Usage: is_caught NAME ARGUMENT...   At the line that has the kernel's name.
+is_caught() {
+    kernel 1 "$@" --check
+    points_at "$1"
+}
+
+is_clean() {
+    kernel 0 "$@" --check
+    is_quiet
+}
+
+missing_mask() {
+    expect 0 run add.blk $add_values $add_options --check --expect 'z_ptr=arange(1000) + 1'
+    is_quiet
+    sed 's/, mask=mask//' add.blk >unmasked.blk
+    expect 1 run unmasked.blk $add_values $add_options --check
+    holds stderr 'unmasked.blk:5:9: error: this load reads outside x_ptr'
+    holds stderr 'in program (3, 0, 0), element [232] of the block has offset 1000, but x_ptr has 1000 elements'
+    holds stderr '24 of the block'
+    holds stderr 'add a mask: mask=offsets < n'
+    sed '7s/, mask=mask//' add.blk >unmasked.blk
+    expect 1 run unmasked.blk $add_values $add_options --check
+    holds stderr 'unmasked.blk:7:5: error: this store writes outside z_ptr'
+}
+
+bounds() {
+    is_clean strided 'z_ptr=zeros(8)' stride=1
+    is_caught strided 'z_ptr=zeros(7)' stride=1
+    holds stderr 'mask=i * stride < 7'
+    is_caught strided 'z_ptr=zeros(8)' stride=-1
+    holds stderr 'element [1] of the block has offset -1'
+    holds stderr 'mask=i * stride >= 0'
+    is_caught strided 'z_ptr=zeros(8)' stride=100000000
+    holds stderr 'has offset 100000000'
+    is_caught strided 'z_ptr=zeros(0)' stride=1
+    is_clean unused_load 'z_ptr=zeros(7)'
+    is_caught unused_load 'z_ptr=zeros(6)'
+    holds stderr 'the mask is too wide: it must also ask for i < 6'
+    is_caught moved_base 'z_ptr=zeros(5)'
+    holds stderr 'mask=OFFSETS < 5'
+    is_clean gather 'x_ptr=arange(9)' 'index_ptr=[8, 0, 3, 3]'
+    kernel 1 gather 'x_ptr=arange(9)' 'index_ptr=[8, 0, 9, 3]' --check
+    points_at helper
+    holds stderr 'element [2] of the block has offset 9, but x_ptr has 9 elements'
+    is_caught misaligned 'z_ptr=zeros(8, dtype=u8)'
+    holds stderr 'is at byte 1 of z_ptr'
+}
+
+tiles() {
+    set -- 'z_ptr=zeros(5, 6)' height=5 width=6
+    is_caught tile "$@"
+    holds stderr 'element [4, 6] of the block has offset 30'
+    holds stderr 'mask=(rows[:, None] < height) & (columns[None, :] < width)'
+    is_caught transposed_tile "$@"
+    holds stderr 'mask=(down < height) & (across < width)'
+    # Here `i[:, None] < height` would be wrong.
+    is_caught shifted_tile "$@"
+    holds stderr 'mask=(ROWS < height) & (COLUMNS < width)'
+    is_caught block_pointer "$@"
+    holds stderr 'add boundary_check=(0, 1)'
+}
+
+races() {
+    is_clean overlap 'z_ptr=zeros(12)' step=4 --grid 3
+    is_caught overlap 'z_ptr=zeros(12)' step=3 --grid 3
+    holds stderr 'in program (1, 0, 0), element [0] of the block writes offset 3 of z_ptr, which has 12 elements'
+    holds stderr 'program (0, 0, 0) writes it in the same store'
+    is_caught overlap 'z_ptr=zeros(12)' step=4 --grid 1,1,2
+    holds stderr 'in program (0, 0, 1)'
+    is_clean shift_left 'x_ptr=arange(5)' 'z_ptr=arange(4)' --grid 4
+    kernel 1 shift_left 'x_ptr=arange(5)' z_ptr=x_ptr --grid 4 --check
+    points_at shift_store
+    points_at shift_load note
+}
+
+atomics() {
+    is_clean programs 'z_ptr=[0]' --grid 5 --expect z_ptr=5
+    is_clean last_one_sums 'parts_ptr=zeros(4)' 'count_ptr=[0]' 'z_ptr=[0.0]' --grid 4 --expect z_ptr=6
+    is_clean total 'z_ptr=[0]' 'lock_ptr=[0]' "SEMANTICS='acq_rel'" --grid 5 --expect z_ptr=10
+    is_caught total 'z_ptr=[0]' 'lock_ptr=[0]' "SEMANTICS='relaxed'" --grid 5
+}
+
+"$case"
