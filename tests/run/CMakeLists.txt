@@ -15,5 +15,6 @@ endfunction()
 
 add_run_tests(running.sh printing values bad_values usage expectations faults cache compilers)
 add_run_tests(arrays.sh types layouts bad_files texts)
-add_run_tests(checking.sh missing_mask bounds races atomics)
+add_run_tests(checking.sh missing_mask bounds tiles races atomics)
 add_run_tests(gpu.sh stand_in_run stand_in_tune nvcc_module real_gpu)
+add_run_tests(puzzles.sh blanks_fit_solutions answers)

@@ -1,0 +1,12 @@
+# The listings in these pages are what b2cu prints. The target `listings` rewrites them, and so does `goldens`.
+set(rewrites "")
+foreach(page IN ITEMS tutorial run)
+    set(command "${CMAKE_COMMAND}" -E env "CXX=${CMAKE_CXX_COMPILER}" sh "${CMAKE_CURRENT_SOURCE_DIR}/listings.sh"
+        $<TARGET_FILE:b2cu>)
+    set(places "${CMAKE_CURRENT_BINARY_DIR}/${page}" "${PROJECT_SOURCE_DIR}/docs/${page}.md")
+    add_test(NAME listings/${page} COMMAND ${command} compare ${places})
+    list(APPEND rewrites COMMAND ${command} rewrite ${places})
+endforeach()
+add_custom_target(listings ${rewrites} VERBATIM)
+add_dependencies(listings b2cu b2cu_cpu)
+add_dependencies(goldens listings)
