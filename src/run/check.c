@@ -26,10 +26,10 @@ static const char *element_text(Arena *arena, const SeenAccess *access, int inde
     Array block = {.rank = shape.rank};
     for (int axis = 0; axis < shape.rank; axis++)
         block.shape[axis] = shape_extent(shape, axis);
-    return string_format(arena, "in %s, %s", program_text(arena, access->program),
-                         shape.rank
-                             ? string_format(arena, "element %s of the block", array_index_text(arena, &block, index))
-                             : "the pointer");
+    const char *element = shape.rank
+                              ? string_format(arena, "element %s of the block", array_index_text(arena, &block, index))
+                              : string_format(arena, "the %s", noun(access->op));
+    return string_format(arena, "in %s, %s", program_text(arena, access->program), element);
 }
 
 static void report(const Checker *checker, const Op *op, const char *message)

@@ -165,9 +165,11 @@ static void collect_elements(Making *making, const Array *array, int axis, Expre
 static Array *make_from_list(Making *making, const Expression *list)
 {
     Array *array = NEW(making->arena, Array);
-    for (const Expression *at = list; at && at->kind == EXPRESSION_LIST;
-         at = at->items.count ? at->items.items[0] : NULL)
+    for (const Expression *at = list; at->kind == EXPRESSION_LIST; at = at->items.items[0]) {
         add_axis(making, array, at->span, at->items.count);
+        if (!at->items.count)
+            break;
+    }
     ExpressionList elements = {0};
     for (int i = 0; i < list->items.count; i++)
         collect_elements(making, array, 1, list->items.items[i], &elements);

@@ -46,7 +46,9 @@ input_faults() {
     expect 1 .
     : >empty.blk
     expect 1 empty.blk
-    expect 1 "$b2cu"
+    # Only the start: further on, the translator holds the text of jit functions.
+    head -c 4096 "$b2cu" >binary
+    expect 1 binary
     expect 1 add.blk -D BLOCK=64 --kernel subtract
     holds stderr subtract
     expect 1 add.blk

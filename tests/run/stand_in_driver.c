@@ -5,7 +5,6 @@
 
 enum { CAPABILITY_MAJOR = 75 };
 
-/* NOLINTBEGIN(readability-identifier-naming): the driver's names */
 int cuInit(unsigned flags)
 {
     return flags != 0;
@@ -30,4 +29,3 @@ int cuDeviceGetName(char *name, int length, int device)
     snprintf(name, (size_t)length, "a stand-in");
     return device;
 }
-/* NOLINTEND(readability-identifier-naming) */
