@@ -14,11 +14,12 @@ vpath %.c $(sources)
 
 ifeq ($(DEVICE),cpu)
 cpu_flags := $(shell $(B2CU) --cpu-flags)
-cuda_headers := $(filter -I%,$(cpu_flags))
+compile_c = $(CC) $(CFLAGS) $(filter -I%,$(cpu_flags))
 compile_kernels = $(CXX) -std=c++17 -O2 $(filter-out %.a,$(cpu_flags)) -x c++
 link = $(CXX) $^ $(cpu_flags)
 else
-cuda_headers := -I$(dir $(realpath $(shell command -v $(NVCC))))../include
+# nvcc hands a C file to the host compiler, with the folder of CUDA's headers.
+compile_c = $(NVCC) -arch=$(ARCH) $(addprefix -Xcompiler=,$(CFLAGS))
 compile_kernels = $(NVCC) -O2 -arch=$(ARCH)
 link = $(NVCC) -arch=$(ARCH) $^
 architecture := $(if $(filter sm_%,$(ARCH)),--arch $(ARCH))
@@ -35,7 +36,7 @@ vector_add: vector_add.o vector_add_kernels.o
 	$(compile_kernels) -c $< -o $@
 
 vector_add.o: vector_add.c vector_add_kernels.h
-	$(CC) $(CFLAGS) $(cuda_headers) -I. -c $< -o $@
+	$(compile_c) -I. -c $< -o $@
 
 check: vector_add
 	./vector_add
