@@ -4,6 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Under AddressSanitizer a gap follows each allocation, so that an overflow shows as it would with malloc. */
+#if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
+#if __has_feature(address_sanitizer)
+#define HAS_ADDRESS_SANITIZER
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(HAS_ADDRESS_SANITIZER)
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
+enum { GAP_BYTES = 0 };
+#endif
+
 enum { CHUNK_BYTES = 128 * 1024 };
 
 struct ArenaChunk {
@@ -15,10 +30,10 @@ struct ArenaChunk {
 void *arena_allocate(Arena *arena, size_t size)
 {
     const size_t alignment = _Alignof(max_align_t);
-    size = (size + alignment - 1) / alignment * alignment;
+    const size_t padded = (size + GAP_BYTES + alignment - 1) / alignment * alignment;
     struct ArenaChunk *chunk = arena->chunk;
-    if (!chunk || chunk->size - chunk->used < size) {
-        const size_t room = size > CHUNK_BYTES ? size : CHUNK_BYTES;
+    if (!chunk || chunk->size - chunk->used < padded) {
+        const size_t room = padded > CHUNK_BYTES ? padded : CHUNK_BYTES;
         chunk = calloc(1, sizeof *chunk + room);
         if (!chunk) {
             fputs("b2cu: error: out of memory\n", stderr);
@@ -28,9 +43,11 @@ void *arena_allocate(Arena *arena, size_t size)
         chunk->size = room;
         arena->chunk = chunk;
         arena->total += room;
+        ASAN_POISON_MEMORY_REGION(chunk->data, room);
     }
     void *memory = (char *)chunk->data + chunk->used;
-    chunk->used += size;
+    chunk->used += padded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 

@@ -1,0 +1,23 @@
+# With B2CU_FUZZ, which run.sh sets, the targets are libFuzzer's programs. Otherwise they replay files.
+option(B2CU_FUZZ "Link the fuzz targets with libFuzzer" OFF)
+
+add_library(fuzz_mutator OBJECT EXCLUDE_FROM_ALL mutate.c)
+target_link_libraries(fuzz_mutator PRIVATE b2cu_translator)
+foreach(target IN ITEMS parse translate npy)
+    add_executable(fuzz_${target} ${target}.c)
+    target_link_libraries(fuzz_${target} PRIVATE b2cu_translator)
+    if(B2CU_FUZZ)
+        target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+    else()
+        target_sources(fuzz_${target} PRIVATE replay.c)
+    endif()
+endforeach()
+if(B2CU_FUZZ)
+    target_link_libraries(fuzz_translate PRIVATE fuzz_mutator)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS found/*.blk ../syntax/*.blk)
+file(GLOB arrays CONFIGURE_DEPENDS arrays/*.npy)
+add_test(NAME fuzz/parse COMMAND fuzz_parse ${sources})
+add_test(NAME fuzz/translate COMMAND fuzz_translate ${sources})
+add_test(NAME fuzz/npy COMMAND fuzz_npy ${arrays})

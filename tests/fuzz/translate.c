@@ -1,0 +1,34 @@
+/* translate.c: any bytes give CUDA or an error about the input. The input's length chooses the options. */
+#include "driver/translate.h"
+
+#include <string.h>
+
+#include "target.h"
+
+/* Only a message counts, not a quoted line of the input. */
+static bool blames_b2cu(const Source *source, const char *diagnostics)
+{
+    return strstr(diagnostics, "internal error") && !strstr(source->text, "internal error");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Arena arena = {0};
+    const Source *source = source_create(&arena, "absent/input.blk", (const char *)data, size);
+    Request request = {.front = {.source = source, .debug = size % 2}, .plain = size % 3 == 1};
+    request.line_directives = size % 5 == 0;
+    if (size % 3 == 2)
+        PUSH(&arena, request.architectures, "sm_90a");
+    const Translation translation = translate(&arena, &request);
+    if (blames_b2cu(source, translation.diagnostics)) {
+        fputs(translation.diagnostics, stderr);
+        abort();
+    }
+    if (translation.succeeded)
+        REQUIRE(strstr(translation.output, "__global__") && strstr(translation.header, "_launch(") &&
+                *emit_json(translation.program) == '{');
+    else
+        REQUIRE(strstr(translation.diagnostics, "error: "));
+    arena_release(&arena);
+    return 0;
+}
