@@ -11,6 +11,7 @@
 %{
 #define YY_DECL static void scan_tokens(yyscan_t yyscanner)
 #define yyterminate() return
+#define YY_USER_ACTION if (scan_is_too_long(&yyextra->scan)) return;
 
 #define EMIT(kind) scanner_emit(yyextra, (kind), yytext, (int)yyleng)
 #define FAULT(message) (scanner_fault(yyextra, (message), yytext, (int)yyleng), BEGIN(INITIAL))
@@ -43,7 +44,7 @@ TRIPLE      '''|\"\"\"
 [ \t\f]+                    ;
 \\\n                        ;
 \n                          scanner_start_line(yyextra, yytext + 1);
-#[ \t]*b2cu:[^\n\0]*        scanner_directive(yyextra, yytext, (int)yyleng);
+#([ \t]|\xC2\xA0)*b2cu:[^\n\0]*        scanner_directive(yyextra, yytext, (int)yyleng);
 #[^\n\0]*                   ;
 
 "False"                     EMIT(TOKEN_FALSE);

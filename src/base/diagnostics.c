@@ -1,6 +1,7 @@
 #include "base/diagnostics.h"
 
 #include "base/bits.h"
+#include "base/encoding.h"
 
 /* How much of a very long line is shown on each side of the place. */
 enum { CONTEXT_BYTES = 160 };
@@ -20,8 +21,7 @@ static void quote_line(Text *text, Span span)
     while (end > span.begin && !starts_character(source[end]))
         end--;
     /* Control characters would act on the terminal. */
-    for (int at = begin; at < end; at++)
-        text_append_char(text, (char)((unsigned char)source[at] < ' ' && source[at] != '\t' ? '?' : source[at]));
+    append_printable(text, source + begin, end - begin);
     text_append_char(text, '\n');
     for (int at = begin; at < span.begin; at++)
         if (starts_character(source[at]))

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/encoding.h"
 
 enum { MAX_SOURCE_BYTES = 16 * 1024 * 1024 };
 
@@ -12,6 +12,11 @@ Source *source_create(Arena *arena, const char *path, const char *bytes, size_t 
 {
     Source *source = NEW(arena, Source);
     char *text = arena_allocate(arena, length + 1);
+    /* Counted first, since a vector that doubles would take many times the file's size. */
+    source->line_starts.capacity = 1;
+    for (size_t at = 0; at < length; at++)
+        source->line_starts.capacity += bytes[at] == '\n' || bytes[at] == '\r';
+    source->line_starts.items = NEW_ARRAY(arena, int, source->line_starts.capacity);
     PUSH(arena, source->line_starts, 0);
     for (size_t at = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; at < length; at++) {
         char byte = bytes[at];
@@ -42,7 +47,10 @@ Source *source_read(Arena *arena, const char *path)
     if (!is_standard_input)
         fclose(file);
     errno = error;
-    return error ? NULL : source_create(arena, is_standard_input ? "<stdin>" : path, text_string(&text), text.length);
+    if (error)
+        return NULL;
+    text = text_to_utf8(text);
+    return source_create(arena, is_standard_input ? "<stdin>" : path, text_string(&text), text.length);
 }
 
 int span_line(Span span)

@@ -19,7 +19,7 @@ typedef struct Span {
 
 /* Copies the bytes, dropping a byte-order mark and turning every line end into "\n". */
 Source *source_create(Arena *arena, const char *path, const char *bytes, size_t length);
-/* Returns NULL, with errno set, if the file cannot be read. The path "-" is standard input. */
+/* Returns NULL, with errno set, if the file cannot be read. The path "-" is standard input. See text_to_utf8. */
 Source *source_read(Arena *arena, const char *path);
 
 /* Both count from 1; columns count characters. */

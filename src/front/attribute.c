@@ -1,6 +1,7 @@
 /* attribute.c: `object.name` and `object[index]`. */
 #include <inttypes.h>
 
+#include "front/advice.h"
 #include "front/builtins/builtins.h"
 #include "front/evaluate.h"
 #include "front/format.h"
@@ -177,16 +178,6 @@ Object *find_attribute(Front *front, Object *object, const char *name)
     return NULL;
 }
 
-static const char *attribute_advice(Front *front, const Object *object, const char *name)
-{
-    if (object->kind == OBJECT_MODULE)
-        return "";
-    const char *similar = similar_builtin(front, object->kind == OBJECT_SYMBOL ? object->text : "tl", name);
-    if (similar && (object->kind == OBJECT_SYMBOL || object->kind == OBJECT_TENSOR))
-        return string_format(front->arena, "\ndid you mean %s?", similar);
-    return "\ndocs/language.md lists the functions and attributes that b2cu knows";
-}
-
 Object *get_attribute(Front *front, Object *object, const char *name)
 {
     Object *attribute = find_attribute(front, object, name);
@@ -214,12 +205,14 @@ static bool is_whole_slice(const Object *index)
 static Value *subscript_tensor(Front *front, Value *value, Object *index)
 {
     const ObjectList parts = is_sequence(index) ? index->items : (ObjectList){&index, 1, 1};
+    const char *advice = value->type.is_pointer && !is_block(value)
+                             ? "to read memory, write tl.load(pointer + offsets)"
+                             : "a block is used whole; take element i with tl.sum(tl.where(tl.arange(0, N) == i, x, "
+                               "0)), or load the part that you need";
     for (int axis = 0; axis < parts.count; axis++) {
         if (parts.items[axis]->kind != OBJECT_NONE && !is_whole_slice(parts.items[axis]))
-            fail(front,
-                 "a tensor's subscript holds only ':' and None, but this has %s\n"
-                 "pick elements with tl.where and tl.sum, tl.gather or tl.split",
-                 describe(front, parts.items[axis]));
+            fail(front, "a tensor's subscript holds only ':' and None, but this has %s\n%s",
+                 describe(front, parts.items[axis]), advice);
         if (parts.items[axis]->kind != OBJECT_NONE)
             continue;
         /* Triton lets a scalar take [:, None]. */
@@ -263,12 +256,24 @@ static int checked_index(Front *front, Object *index, int count)
 {
     const int64_t at = expect_integer(front, index, "the index");
     if (at < -count || at >= count)
-        fail_as(front, FAILURE_EXCEPTION, "the index %" PRId64 " is outside a sequence of %d", at, count);
+        fail_as(front, FAILURE_EXCEPTION, "the index %" PRId64 " is outside a sequence of %d%s", at, count,
+                count == 0 && front->frame->is_jit
+                    ? "\nthe shape of a pointer or a scalar is empty; pass an array's sizes as parameters"
+                    : "");
     return (int)(at < 0 ? at + count : at);
+}
+
+/* Indexing an untyped parameter by anything but ':' and None is the habit of taking it for an array. */
+static void reconsider_as_array(Front *front, const Object *object, const Object *index)
+{
+    if (object->kind == OBJECT_TENSOR && !is_block(object->value) &&
+        (is_integer(index) || index->kind == OBJECT_TENSOR))
+        reconsider(front, object->value, pointer_type(SCALAR_I8));
 }
 
 Object *get_item(Front *front, Object *object, Object *index)
 {
+    reconsider_as_array(front, object, index);
     if (object->kind == OBJECT_UNKNOWN)
         return object;
     if (object->kind == OBJECT_TENSOR || (is_number(object) && front->frame->is_jit))
@@ -291,6 +296,10 @@ Object *get_item(Front *front, Object *object, Object *index)
 
 void set_item(Front *front, Object *object, Object *index, Object *item)
 {
+    reconsider_as_array(front, object, index);
+    if (object->kind == OBJECT_TENSOR && object->value->type.is_pointer)
+        fail(front,
+             "a kernel cannot assign through a pointer\nto write memory, write tl.store(pointer + offsets, value)");
     if (front->frame->is_jit)
         fail(front, "a kernel cannot assign to an element\nmake a new block with tl.where, or a new tuple");
     if (known(front, object)->kind == OBJECT_DICT)

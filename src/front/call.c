@@ -1,6 +1,7 @@
 /* call.c: defining functions and calling them. A jit function is inlined at each call. */
 #include <string.h>
 
+#include "front/advice.h"
 #include "front/builtins/builtins.h"
 #include "front/evaluate.h"
 #include "front/format.h"
@@ -92,6 +93,15 @@ static void bind_positional(Front *front, const Function *function, ObjectList a
     }
 }
 
+static _Noreturn void refuse_keyword(Front *front, const Function *function, const char *keyword)
+{
+    StringList names = {0};
+    for (int i = 0; i < function->formals->count; i++)
+        PUSH(front->arena, names, function->formals->items[i].name);
+    fail(front, "'%s' has no parameter '%s'%s", function->name, keyword,
+         keyword_advice(front, keyword, names.items, names.count));
+}
+
 static void bind_keywords(Front *front, const Function *function, const Map *keywords, Object **bound)
 {
     const FormalList *formals = function->formals;
@@ -105,7 +115,7 @@ static void bind_keywords(Front *front, const Function *function, const Map *key
                (formals->items[at].kind >= FORMAL_STAR || !string_equal(formals->items[at].name, keyword.key)))
             at++;
         if (at == formals->count && rest < 0)
-            fail(front, "'%s' has no parameter '%s'", function->name, keyword.key);
+            refuse_keyword(front, function, keyword.key);
         if (at == formals->count)
             dict_put(front, bound[rest], string_object(front, keyword.key), keyword.value);
         else if (bound[at])
@@ -224,8 +234,26 @@ static void add_argument(Front *front, Arguments *arguments, const Expression *i
         PUSH(front->arena, arguments->positional, object);
 }
 
+/* No -D could give the value of np.exp, so the usual advice would mislead. */
+static void check_array_library(Front *front, const Expression *callee)
+{
+    const Expression *root = callee;
+    while (root->kind == EXPRESSION_ATTRIBUTE)
+        root = root->value;
+    if (root == callee || root->kind != EXPRESSION_NAME || !front->frame->is_jit)
+        return;
+    const Object *module = find_name(front, root->name);
+    const bool is_numpy =
+        module && module->kind == OBJECT_UNKNOWN && strstr(module->failure->message, "module 'numpy'");
+    if (is_numpy ||
+        (module && is_symbol(module, "torch") && evaluate_or_unknown(front, callee)->kind == OBJECT_UNKNOWN))
+        fail_at(front, callee->span, "a kernel cannot call %s, which runs on the host%s",
+                is_numpy ? "NumPy" : "PyTorch", host_function_advice(front, callee->name));
+}
+
 Object *evaluate_call(Front *front, const Expression *call)
 {
+    check_array_library(front, call->value);
     Object *callee = evaluate(front, call->value);
     if (callee->kind == OBJECT_UNKNOWN)
         return callee;

@@ -2,13 +2,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "front/advice.h"
 #include "front/format.h"
 #include "front/operators.h"
 
 void fail_operands(Front *front, Operator operation, Object *left, Object *right)
 {
     const char *first = describe(front, left), *second = describe(front, right);
-    fail(front, "'%s' does not apply to %s and %s", operator_spelling(operation), first, second);
+    fail(front, "'%s' does not apply to %s and %s%s%s", operator_spelling(operation), first, second,
+         operand_advice(front, left), operand_advice(front, right));
 }
 
 static Integer checked_product(Front *front, Integer left, Integer right)

@@ -3,13 +3,16 @@
 
 #include <string.h>
 
+#include "base/encoding.h"
+
 enum {
     MAX_DEPTH = 1500,
     MAX_STEPS = 20 * 1000 * 1000,
     MAX_OPS = 200 * 1000,
-    MAX_MEMORY_BYTES = 512 * 1024 * 1024,
+    MAX_MEMORY_BYTES = 320 * 1024 * 1024, /* a last vector that doubles still leaves the process under 512 MiB */
     MAX_CALLS_SHOWN = 12,
     MAX_CAUSES_SHOWN = 6,
+    MAX_FAILURES_SHOWN = 10,
 };
 
 static Failure *failure_from_list(Front *front, FailureKind kind, const char *format, va_list arguments)
@@ -17,7 +20,7 @@ static Failure *failure_from_list(Front *front, FailureKind kind, const char *fo
     Text text = {.arena = front->arena};
     text_format_list(&text, format, arguments);
     Failure *failure = NEW(front->arena, Failure);
-    *failure = (Failure){kind, front->builder.span, text_string(&text), front->frame, NULL};
+    *failure = (Failure){kind, front->builder.span, text_string(&text), front->frame, NULL, NULL};
     return failure;
 }
 
@@ -85,6 +88,30 @@ const Failure *with_note(Front *front, const Failure *failure, const char *note)
     return copy;
 }
 
+static bool says_the_same(const Failure *left, const Failure *right)
+{
+    const size_t length = strcspn(left->message, "\n");
+    return (left->span.source == right->span.source && left->span.begin == right->span.begin) ||
+           (length == strcspn(right->message, "\n") && strncmp(left->message, right->message, length) == 0);
+}
+
+/* Failures are shared, so the list is copied. */
+static const Failure *appended(Front *front, const Failure *list, const Failure *failure, int room)
+{
+    if (room == 0 || (list && says_the_same(list, failure)))
+        return list;
+    Failure *copy = arena_copy(front->arena, list ? list : failure, sizeof *failure);
+    copy->next = list ? appended(front, list->next, failure, room - 1) : NULL;
+    return copy;
+}
+
+const Failure *with_next(Front *front, const Failure *list, const Failure *more)
+{
+    for (; more; more = more->next)
+        list = appended(front, list, more, MAX_FAILURES_SHOWN);
+    return list;
+}
+
 const Failure *root_cause(const Failure *failure)
 {
     while (failure->cause)
@@ -96,11 +123,10 @@ typedef void Reporter(Diagnostics *diagnostics, Span span, const char *format, .
 
 static void report_lines(Front *front, Reporter *reporter, Span span, const char *message)
 {
-    char *line = string_copy(front->arena, message, strlen(message));
     /* Messages quote strings of the source, whose control characters would act on the terminal. */
-    for (char *at = line; *at; at++)
-        if ((unsigned char)*at < ' ' && *at != '\n')
-            *at = '?';
+    Text text = {.arena = front->arena};
+    append_printable(&text, message, (int)strlen(message));
+    char *line = string_copy(front->arena, text_string(&text), text.length);
     for (bool is_first = true; line; is_first = false) {
         char *end = strchr(line, '\n');
         if (end)
@@ -138,6 +164,8 @@ void report_failure(Front *front, const Failure *failure)
     for (const Failure *cause = failure->cause; cause; cause = cause->cause)
         if (count++ < MAX_CAUSES_SHOWN || !cause->cause)
             report_lines(front, diag_note_at, cause->span, cause->message);
+    if (failure->next)
+        report_failure(front, failure->next);
 }
 
 void report_static_prints(Front *front)
@@ -192,7 +220,7 @@ const Failure *attempt(Front *front, Action *action, void *data)
 void take_steps(Front *front, int64_t count)
 {
     front->steps += count < MAX_STEPS ? count : MAX_STEPS;
-    if (front->steps >= MAX_STEPS || front->arena->total > MAX_MEMORY_BYTES)
+    if (front->steps >= MAX_STEPS || front->arena->total - front->bytes_at_start > MAX_MEMORY_BYTES)
         fail_as(front, FAILURE_LIMIT,
                 "evaluating this takes too long\nlook for a loop that never ends, or give the result with -D");
     if (front->builder.kernel && front->builder.kernel->num_ops > MAX_OPS)

@@ -68,6 +68,7 @@ struct Failure {
     const char *message; /* each line after the first is a note */
     const Frame *frame;
     const Failure *cause;
+    const Failure *next; /* another error, to be reported after this one */
 };
 
 struct Front {
@@ -82,6 +83,7 @@ struct Front {
     Map modules, overrides;
     Module *main;
     struct Inference *inference;
+    struct Recovery *recovery;
 
     /* For one walk through a kernel. */
     Builder builder;
@@ -91,6 +93,7 @@ struct Front {
     Frame *frame;
     int depth;
     int64_t steps;
+    size_t bytes_at_start; /* of the arena, which may hold more than this translation */
     jmp_buf *escape;
     const Failure *failure;
 };
@@ -104,6 +107,8 @@ _Noreturn void raise_failure(Front *front, const Failure *failure);
 const Failure *syntax_failure(Front *front, const SyntaxError *problem);
 const Failure *with_cause(Front *front, const Failure *failure, const Failure *cause);
 const Failure *with_note(Front *front, const Failure *failure, const char *note);
+/* Appends those of `more` that say something new, up to a limit. The list may be NULL. */
+const Failure *with_next(Front *front, const Failure *list, const Failure *more);
 const Failure *root_cause(const Failure *failure);
 void report_failure(Front *front, const Failure *failure);
 void report_static_prints(Front *front);

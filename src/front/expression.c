@@ -1,6 +1,7 @@
 /* expression.c: evaluates each kind of expression. */
 #include <string.h>
 
+#include "front/advice.h"
 #include "front/builtins/builtins.h"
 #include "front/evaluate.h"
 #include "front/format.h"
@@ -46,7 +47,7 @@ static Object *read_name(Front *front, const char *name)
         const char *reason = map_get(&front->frame->ended, name);
         if (reason)
             fail(front, "'%s' is not defined here\n%s", name, reason);
-        fail(front, "'%s' is not defined\ndefine or import it, or give it with -D %s=VALUE", name, name);
+        fail(front, "'%s' is not defined%s", name, undefined_name_advice(front, name));
     }
     /* A local is unknown if a branch or a loop left it without one type, and the failure says so. */
     if (object->kind == OBJECT_UNKNOWN && front->frame->is_jit && map_get(&front->frame->scope->names, name))
@@ -168,8 +169,23 @@ static Object *evaluate_logical(Front *front, const Expression *expression)
     return decides ? left : evaluate(front, expression->right);
 }
 
+/* `a < m & b < n` is a chain around `m & b`. Triton refuses all chains; b2cu must not take this one in silence. */
+static void check_chain(Front *front, const Expression *chain)
+{
+    for (int i = 1; i < chain->operators.count && front->frame->is_jit; i++) {
+        const Expression *middle = chain->items.items[i];
+        if (middle->kind == EXPRESSION_BINARY && !middle->is_parenthesised && middle->operation >= OPERATOR_BIT_AND &&
+            middle->operation <= OPERATOR_BIT_XOR)
+            fail_at(front, middle->span,
+                    "'%s' binds more tightly than the comparisons around it\nput each comparison in parentheses, as in "
+                    "(a < m) %s (b < n)",
+                    operator_spelling(middle->operation), operator_spelling(middle->operation));
+    }
+}
+
 static Object *evaluate_comparison(Front *front, const Expression *expression)
 {
+    check_chain(front, expression);
     Object *left = evaluate(front, expression->items.items[0]), *all = NULL;
     for (int i = 0; i < expression->operators.count; i++) {
         Object *right = evaluate(front, expression->items.items[i + 1]);

@@ -129,11 +129,23 @@ static void claim_name(Front *front, Job *job, const char *name, Span span)
     map_put(front->arena, &job->names, name, job);
 }
 
-static void translate_instance(Front *front, Job *job, const KernelSite *site, const Statement *definition,
-                               const OptionLine *line)
+typedef struct Order {
+    Job *job;
+    const KernelSite *site;
+    const Statement *definition;
+    const OptionLine *line;
+} Order;
+
+static void translate_instance(Front *front, void *data)
 {
+    const Order *order = data;
+    Job *job = order->job;
+    const KernelSite *site = order->site;
+    const Statement *definition = order->definition;
+    const OptionLine *line = order->line;
     front->builder.span = definition->name_span;
     Settings settings = merge_settings(front, &job->command, line, &definition->formals);
+    settings.autotune &= !job->request->skips_other_configs;
     const char *name = settings.name ? settings.name : site->name;
     const Span span = line->span.source ? line->span : definition->name_span;
     if (!is_c_identifier(name))
@@ -158,13 +170,21 @@ static void translate_file(Front *front, void *data)
     if (name && sites.count > 1)
         fail_at(front, sites.items[1].definition->name_span,
                 "--name needs exactly one kernel, but this file has %d\nchoose one with --kernel", sites.count);
+    const Failure *failures = NULL;
     for (int i = 0; i < sites.count; i++) {
         const KernelSite *site = &sites.items[i];
         const Statement *definition = definition_of(front, job, site);
         const OptionLineList lines = select_lines(front, lines_of(front, definition), site, name);
-        for (int j = 0; j < lines.count; j++)
-            translate_instance(front, job, site, definition, &lines.items[j]);
+        for (int j = 0; j < lines.count; j++) {
+            const Failure *failure =
+                attempt_all(front, translate_instance, &(Order){job, site, definition, &lines.items[j]});
+            failures = with_next(front, failures, failure);
+            if (failure && failure->kind == FAILURE_LIMIT)
+                raise_failure(front, failures);
+        }
     }
+    if (failures)
+        raise_failure(front, failures);
     check_settings_used(front, &job->command);
 }
 
@@ -203,6 +223,7 @@ static void run_job(Front *front, Action *action, Job *job)
 {
     front->include_directories = &job->request->include_directories;
     front->debug = job->request->debug;
+    front->bytes_at_start = front->arena->total;
     push_frame(front, NULL, NULL);
     const Failure *failure = attempt_all(front, action, job);
     if (failure) {

@@ -12,7 +12,8 @@ typedef struct FrontRequest {
     const char *kernel; /* NULL: every kernel */
     InstanceOptions options;
     StringList include_directories;
-    bool debug;         /* keeps assert and device_assert */
+    bool debug;               /* keeps assert and device_assert */
+    bool skips_other_configs; /* whatever --autotune says, since only one will run */
     Map failed_configs; /* from an instance's name to the Instance of its last config that a later stage refused */
 } FrontRequest;
 

@@ -7,6 +7,7 @@
 #include "front/evaluate.h"
 #include "front/format.h"
 #include "front/operators.h"
+#include "front/recovery.h"
 #include "front/tensor.h"
 
 enum {
@@ -65,6 +66,9 @@ static Kernel *build_kernel(Front *front, Draft *draft, uint32_t outcome)
         bind_name(front, slot->formal->name, entry_value(front, slot, value));
     }
     execute_block(front, definition->body);
+    if (front->frame->result && front->frame->result->kind != OBJECT_NONE && !is_recovering(front))
+        warn_once(front, definition->name_span, "what '%s' returns is lost\na kernel gives its results with tl.store",
+                  definition->name);
     if (is_inferring(front))
         note_kernel_uses(front);
     front->frame = caller;
@@ -215,8 +219,10 @@ void build_draft(Front *front, void *data)
     check_complete(front, draft, !failure);
     if (!failure && was_inferring)
         failure = build_until_stable(front, draft);
-    if (failure)
-        raise_failure(front, with_inferred_types(front, draft, failure));
+    if (failure) {
+        failure = with_inferred_types(front, draft, failure);
+        raise_failure(front, with_later_failures(front, failure, build_specialisations, draft));
+    }
     record_fixed(front, draft);
     for (int i = 0; i < unused.count; i++)
         warn_once(front, unused.items[i],

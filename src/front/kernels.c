@@ -127,12 +127,18 @@ static KernelSiteList without_helpers(Front *front, KernelSiteList sites)
 static void check_syntax(Front *front, const SyntaxTree *tree, const char *wanted, bool found_any)
 {
     for (int only_jit = 1; only_jit >= found_any; only_jit--) {
+        const Failure *failures = NULL;
         for (int i = 0; i < tree->body.count; i++) {
             const Statement *statement = tree->body.items[i];
             if (statement->kind == STATEMENT_ERROR && (statement->is_jit || !only_jit) &&
                 (!wanted || !found_any || string_equal(statement->name, wanted)))
-                raise_failure(front, syntax_failure(front, &statement->problem));
+                failures = with_next(front, failures, syntax_failure(front, &statement->problem));
+            /* What is no Python at all would have an error on every line. */
+            if (failures && !only_jit)
+                break;
         }
+        if (failures)
+            raise_failure(front, failures);
     }
 }
 

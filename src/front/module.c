@@ -52,6 +52,8 @@ static Outline *outline_of(Front *front, StatementList body)
 
 Outline *file_outline(Front *front, const SyntaxTree *tree)
 {
+    if (tree->refusal.message)
+        raise_failure(front, syntax_failure(front, &tree->refusal));
     Outline *outline = outline_of(front, tree->body);
     find_globals(front->arena, tree->body, &outline->globals);
     return outline;

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "front/advice.h"
 #include "front/context.h"
 #include "front/format.h"
 
@@ -321,7 +322,10 @@ ObjectList items_of(Front *front, Object *object)
         for (int i = 0; i < object->items.count; i += 2)
             append_item(front, list, object->items.items[i]);
     else
-        fail(front, "expected a tuple, a list or a range, but this is %s", describe(front, object));
+        fail(front, "expected a tuple, a list or a range, but this is %s%s", describe(front, object),
+             object->kind == OBJECT_TENSOR ? "\noperators and tl's functions, such as tl.sum, take a whole block at "
+                                             "once; to count, loop over range(n)"
+                                           : "");
     return list->items;
 }
 
@@ -336,10 +340,8 @@ int64_t expect_integer(Front *front, Object *object, const char *what)
     if (object->kind != OBJECT_TENSOR)
         fail(front, "%s must be a constant integer, but it is %s", what, describe(front, object));
     if (is_block(object->value) || !is_integer_constant(object->value, &number))
-        fail(front,
-             "%s must be a constant, but it is %s\n"
-             "declare the parameters and variables that it comes from as 'NAME: tl.constexpr'",
-             what, describe(front, object));
+        fail(front, "%s must be a constant, but it is %s%s", what, describe(front, object),
+             constant_advice(front, object->value));
     return number;
 }
 

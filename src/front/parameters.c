@@ -22,6 +22,9 @@ static AnnotationKind read_annotation(Front *front, const Draft *draft, const Fo
     }
     if (object->kind == OBJECT_STRING && parse_type(object->text, type))
         return ANNOTATION_TYPE;
+    if (object->kind == OBJECT_STRING && *object->text == '*')
+        fail_at(front, formal->annotation->span,
+                "'%s' is not a type\nwrite one such as \"*fp16\"; a promise such as :16 goes in -T", object->text);
     if (object->kind == OBJECT_BUILTIN && string_starts_with(object->builtin->name, "builtins.") &&
         parse_type(object->builtin->name + strlen("builtins."), type))
         return ANNOTATION_TYPE;

@@ -5,6 +5,7 @@
 
 #include "front/format.h"
 #include "front/module.h"
+#include "syntax/characters.h"
 #include "syntax/parse.h"
 
 /* Where `part`, which lies in `word`, can be shown: in the directive if it stands there unescaped, or else by itself.
@@ -85,6 +86,9 @@ static StringList split_words(Front *front, Span span)
 
 OptionLine read_directive(Front *front, Span text)
 {
+    const SyntaxError pasted = check_pasted_options(front->arena, text);
+    if (pasted.message)
+        raise_failure(front, syntax_failure(front, &pasted));
     const StringList words = split_words(front, text);
     InstanceOptions options = {0};
     for (int i = 0; i < words.count;) {

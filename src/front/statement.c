@@ -4,6 +4,7 @@
 #include "front/format.h"
 #include "front/module.h"
 #include "front/operators.h"
+#include "front/recovery.h"
 #include "front/tensor.h"
 
 static void unpack(Front *front, ExpressionList targets, Object *object)
@@ -275,6 +276,11 @@ StatementList statements_from(StatementList statements, int first)
     return (StatementList){statements.items + first, statements.count - first, 0};
 }
 
+static void run_statement(Front *front, void *statement)
+{
+    execute_statement(front, statement);
+}
+
 void execute_block(Front *front, StatementList statements)
 {
     const Frame *frame = front->frame;
@@ -284,6 +290,8 @@ void execute_block(Front *front, StatementList statements)
         const Statement *statement = statements.items[i];
         if (!frame->is_jit) {
             execute_host_statement(front, statement);
+        } else if (is_recovering(front)) {
+            execute_or_skip(front, statement, run_statement);
         } else if (frame->has_returned) {
             execute_unless_returned(front, statements_from(statements, i));
             is_done = true;

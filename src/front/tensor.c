@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "base/bits.h"
+#include "front/advice.h"
 #include "front/format.h"
 #include "front/inference.h"
 
@@ -39,7 +40,8 @@ Type own_type(Front *front, Object *object)
         return scalar_type(needs_double ? SCALAR_FP64 : SCALAR_FP32);
     }
     if (object->kind != OBJECT_INTEGER)
-        fail(front, "expected a tensor or a number, but this is %s", describe(front, object));
+        fail(front, "expected a tensor or a number, but this is %s%s", describe(front, object),
+             operand_advice(front, object));
     for (int i = 0; i < COUNT_OF(integers); i++)
         if (fits(object->integer, integers[i]))
             return scalar_type(integers[i]);
@@ -192,7 +194,8 @@ Value *to_integer(Front *front, Object *object, const char *what)
 {
     Value *value = to_tensor(front, object);
     if (!type_is_integer(value->type))
-        fail(front, "%s must be an integer, but it is %s", what, describe(front, object));
+        fail(front, "%s must be an integer, but it is %s%s", what, describe(front, object),
+             is_made_by(value, OP_DIVIDE) ? "\n'/' always gives a float; divide integers with '//'" : "");
     return value;
 }
 
@@ -210,7 +213,9 @@ Shape common_shape(Front *front, Value *const *values, int count)
         Shape both = shape;
         if (values[i] && !broadcast_shapes(shape, values[i]->type.shape, &both)) {
             check_size(front, both);
-            fail(front, "the shapes %s and %s do not broadcast\nadd axes with [:, None] or [None, :]",
+            fail(front,
+                 "the shapes %s and %s do not broadcast\nshapes line up from the right; add axes with [:, None] or "
+                 "[None, :], or reduce with keep_dims=True",
                  shape_text(front->arena, shape), shape_text(front->arena, values[i]->type.shape));
         }
         shape = both;
@@ -235,6 +240,10 @@ Shape to_shape(Front *front, Object *extents)
     Shape shape = {0};
     for (int axis = 0; axis < items.count; axis++) {
         const int64_t extent = expect_integer(front, items.items[axis], "the extent of a block");
+        if (extent < 0)
+            fail(front,
+                 "the extent %" PRId64 " is negative\nwrite every extent out; none is worked out from the others",
+                 extent);
         if (!is_power_of_two(extent))
             fail(front, "the extent %" PRId64 " is not a power of two\nround it up and mask the excess", extent);
         if (extent > 1 << MAX_INDEX_BITS)
@@ -256,6 +265,12 @@ Object *shape_object(Front *front, Shape shape)
 
 int to_axis(Front *front, Object *object, int rank)
 {
+    if (object->kind == OBJECT_REAL ||
+        (object->kind == OBJECT_TENSOR && (is_block(object->value) || type_is_float(object->value->type))))
+        fail(front,
+             "the axis must be a constant integer, but it is %s\ntl.max and tl.min reduce along an axis; tl.maximum "
+             "and tl.minimum compare two values",
+             describe(front, object));
     const int64_t axis = expect_integer(front, object, "the axis");
     if (axis < -rank || axis >= rank)
         fail(front, "there is no axis %" PRId64 " in a block of rank %d\naxes count from 0, or back from -1", axis,
@@ -300,7 +315,8 @@ static Scalar common_scalar(Front *front, Promotion promotion, Object *left, Obj
     const Type first = own_type(front, left), second = own_type(front, right);
     const char *problem = NULL;
     if (first.is_pointer || second.is_pointer)
-        problem = "a pointer takes only + and - with an integer; cast it to tl.int64 for anything else";
+        problem =
+            "a pointer takes only + and - with an integer; read what it points to with tl.load, or cast it to tl.int64";
     else if ((is_fp8(first) && type_is_integer(second) && !is_number(right)) ||
              (is_fp8(second) && type_is_integer(first) && !is_number(left)))
         problem = "cast the fp8 value to tl.float16 or tl.float32 first";

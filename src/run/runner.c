@@ -51,6 +51,7 @@ void runner_close(Runner *runner)
 Translation translate_to_run(const Runner *runner, Request request, LaunchMode mode)
 {
     request.watch = mode >= LAUNCH_CHECKED;
+    request.front.skips_other_configs = true;
     /* The CPU runtime's own messages then give lines of the source. */
     request.line_directives |= runner->device == DEVICE_CPU;
     if (runner->device == DEVICE_GPU && runner->gpu.architecture == HOPPER && !request.architectures.count)

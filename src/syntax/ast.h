@@ -215,6 +215,7 @@ typedef struct SyntaxTree {
     const Source *source;
     StatementList body;
     SpanList stray_directives; /* `# b2cu:` lines that stand above no def, and so deserve a warning */
+    SyntaxError refusal;       /* if it has a message, the file was too large to parse, and the body is empty */
 } SyntaxTree;
 
 /* As in Python: "+", "not in". */

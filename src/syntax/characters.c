@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 
-enum { NOT_UTF8 = 0x110000, FULL_WIDTH_OFFSET = 0xFEE0 };
+#include "base/encoding.h"
+
+enum { FULL_WIDTH_OFFSET = 0xFEE0 };
 
 typedef struct Stray {
     uint32_t first, last;
@@ -60,35 +62,6 @@ static const Stray strays[] = {
     {0x1F000, 0x1FAFF, NULL, NULL, false},
 };
 
-void append_utf8(Text *text, uint32_t code)
-{
-    static const uint32_t marks[] = {0x00, 0xC0, 0xE0, 0xF0};
-    const int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    text_append_char(text, (char)(marks[tail] | code >> 6 * tail));
-    for (int i = tail - 1; i >= 0; i--)
-        text_append_char(text, (char)(0x80 | (code >> 6 * i & 0x3F)));
-}
-
-/* Returns NOT_UTF8 or more for bytes that are no character. */
-static uint32_t decode(const char *text, int *length)
-{
-    const unsigned char lead = (unsigned char)*text;
-    *length = 1;
-    if (lead < 0x80)
-        return lead;
-    if (lead < 0xC2 || lead > 0xF4)
-        return NOT_UTF8;
-    const int tail = 1 + (lead >= 0xE0) + (lead >= 0xF0);
-    uint32_t code = lead & (0x3FU >> tail);
-    for (int i = 1; i <= tail; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return NOT_UTF8;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    *length += tail;
-    return code < (tail == 3 ? 0x10000 : tail == 2 ? 0x800 : 0x80) ? NOT_UTF8 : code;
-}
-
 static const Stray *find_stray(uint32_t code)
 {
     for (int i = 0; i < COUNT_OF(strays); i++)
@@ -101,7 +74,7 @@ int find_stray_character(const char *text, int length)
 {
     int size = 0;
     for (int at = 0; at < length; at += size) {
-        const uint32_t code = decode(text + at, &size);
+        const uint32_t code = decode_utf8(text + at, &size);
         if (code < 0x80 ? !isalnum((int)code) && code != '_' : code >= NOT_UTF8 || find_stray(code))
             return at;
     }
@@ -111,7 +84,7 @@ int find_stray_character(const char *text, int length)
 bool is_stray_space(const char *text)
 {
     int size = 0;
-    const uint32_t code = decode(text, &size);
+    const uint32_t code = decode_utf8(text, &size);
     const Stray *stray = find_stray(code);
     /* A lone 0xA0 is the no-break space of Latin-1. */
     return (unsigned char)*text == 0xA0 || (stray && stray->is_blank);
@@ -122,7 +95,7 @@ SyntaxError describe_stray_character(Arena *arena, Span span)
     const char *text = span.source->text;
     int size = 0;
     span.begin += find_stray_character(text + span.begin, span.end - span.begin);
-    const uint32_t code = decode(text + span.begin, &size);
+    const uint32_t code = decode_utf8(text + span.begin, &size);
     span.end = span.begin + size;
     if (code >= NOT_UTF8)
         return (SyntaxError){span,
@@ -134,4 +107,18 @@ SyntaxError describe_stray_character(Arena *arena, Span span)
     if (code > 0xFF00 && code < 0xFF5F)
         way_out = string_format(arena, "replace it with '%c'", (char)(code - FULL_WIDTH_OFFSET));
     return (SyntaxError){span, string_format(arena, "stray %s (U+%04X) in the code", name, (unsigned)code), way_out};
+}
+
+SyntaxError check_pasted_options(Arena *arena, Span span)
+{
+    const char *text = span.source->text;
+    char quote = 0;
+    for (int size = 0; span.begin < span.end && (quote || text[span.begin] != '#'); span.begin += size) {
+        const uint32_t code = decode_utf8(text + span.begin, &size);
+        if (quote ? code == (uint32_t)quote : code == '"' || code == '\'')
+            quote = (char)(quote ? 0 : code);
+        else if (!quote && code >= 0x80 && (code >= NOT_UTF8 || find_stray(code)))
+            return describe_stray_character(arena, span);
+    }
+    return (SyntaxError){0};
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/encoding.h"
 #include "syntax/build.h"
 #include "syntax/characters.h"
 #include "syntax/problem.h"

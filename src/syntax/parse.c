@@ -1,6 +1,7 @@
 /* parse.c: scans a source once, then runs the grammar on each top-level statement by itself. */
 #include "syntax/parse.h"
 
+#include "base/bits.h"
 #include "syntax/build.h"
 #include "syntax/depth.h"
 #include "syntax/lines.h"
@@ -31,11 +32,24 @@ static const Token *parse_statement(Parser *parser, const Token *first, Statemen
     return end;
 }
 
+static SyntaxError check_length(const Parser *parser)
+{
+    if (!scan_is_too_long(&parser->scan))
+        return (SyntaxError){0};
+    const Token *last = &parser->scan.tokens.items[maximum(parser->scan.tokens.count - 2, 0)];
+    return (SyntaxError){token_span(parser, last),
+                         string_format(parser->arena, "this file has too many tokens: over %d", MAX_TOKENS),
+                         "move the kernels to a file of their own"};
+}
+
 SyntaxTree *parse_module(Arena *arena, const Source *source)
 {
     Parser parser = {.arena = arena, .source = source, .scan = scan_source(arena, (Span){source, 0, source->length})};
     SyntaxTree *tree = NEW(arena, SyntaxTree);
     tree->source = source;
+    tree->refusal = check_length(&parser);
+    if (tree->refusal.message)
+        return tree;
     for (const Token *token = parser.scan.tokens.items; token->kind != TOKEN_END;)
         token = parse_statement(&parser, token, &tree->body);
     for (int i = 0; i < parser.scan.directives.count; i++)
@@ -47,6 +61,7 @@ SyntaxTree *parse_module(Arena *arena, const Source *source)
 Expression *parse_expression(Arena *arena, Span span, SyntaxError *problem)
 {
     Parser parser = {.arena = arena, .source = span.source, .scan = scan_source(arena, span)};
+    parser.problem = check_length(&parser);
     gather_expression(&parser);
     if (!parser.problem.message && run_grammar(&parser))
         as_single_value(&parser, parser.expression);

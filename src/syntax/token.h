@@ -20,12 +20,20 @@ typedef struct Directive {
     bool is_alone_on_line, is_claimed;
 } Directive;
 
+/* Scanning stops after this many, which bounds the memory of a syntax tree. */
+enum { MAX_TOKENS = 500 * 1000 };
+
 typedef struct Scan {
     TokenList tokens; /* the last is a TOKEN_END */
     VECTOR(Directive) directives;
 } Scan;
 
 Scan scan_source(Arena *arena, Span span);
+
+static inline bool scan_is_too_long(const Scan *scan)
+{
+    return scan->tokens.count + scan->directives.count > MAX_TOKENS;
+}
 
 static inline bool starts_line(const Token *token)
 {

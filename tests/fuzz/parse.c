@@ -5,7 +5,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Arena arena = {0};
-    const Source *source = source_create(&arena, "input.blk", (const char *)data, size);
+    const Source *source = source_from_bytes(&arena, "input.blk", data, size);
     const SyntaxTree *tree = parse_module(&arena, source);
     for (int i = 0, begin = 0; i < tree->body.count; i++) {
         const Statement *statement = tree->body.items[i];

@@ -14,7 +14,7 @@ static bool blames_b2cu(const Source *source, const char *diagnostics)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Arena arena = {0};
-    const Source *source = source_create(&arena, "absent/input.blk", (const char *)data, size);
+    const Source *source = source_from_bytes(&arena, "absent/input.blk", data, size);
     Request request = {.front = {.source = source, .debug = size % 2}, .plain = size % 3 == 1};
     request.line_directives = size % 5 == 0;
     if (size % 3 == 2)

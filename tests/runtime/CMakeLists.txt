@@ -16,7 +16,8 @@ add_library(runtime_test_options INTERFACE)
 target_link_libraries(runtime_test_options INTERFACE b2cu::cpu)
 target_include_directories(runtime_test_options INTERFACE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_features(runtime_test_options INTERFACE cxx_std_17)
-target_compile_options(runtime_test_options INTERFACE -O1 -Wno-unknown-pragmas -fno-strict-aliasing)
+target_compile_options(runtime_test_options INTERFACE -O1 -Wno-unknown-pragmas -fno-strict-aliasing
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-unneeded-internal-declaration>)
 
 set(helpers_passed "-\n100%s %d text\n.*\n0 kernels failed")
 

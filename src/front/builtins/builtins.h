@@ -41,7 +41,6 @@ extern const Builtin builtins[];
 Object *find_builtin(Front *front, const char *module, const char *name);
 Object *find_method(Front *front, const char *module, Object *receiver, const char *name);
 Object *find_tensor_method(Front *front, Object *receiver, const char *name);
-const char *similar_builtin(Front *front, const char *module, const char *name);
 bool is_builtin(const Object *object, const char *name);
 Object *call_builtin(Front *front, const Object *callee, const Arguments *arguments);
 /* The truth of an optional argument, which is false by default. */

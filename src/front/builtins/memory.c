@@ -50,6 +50,9 @@ static Value *fit_to_pointer(Front *front, Value *value, const Value *pointer, c
 
 static Value *value_for(Front *front, Object *object, const Value *pointer)
 {
+    if (own_type(front, object).is_pointer && scalar_info[pointer->type.scalar].bits < 64)
+        fail(front, "the value to write is %s, not a number\nread what it points to with tl.load first",
+             describe(front, object));
     return fit_to_pointer(front, to_type(front, object, scalar_type(pointer->type.scalar)), pointer, "value");
 }
 
@@ -109,6 +112,9 @@ Object *builtin_load(Front *front, const Call *call)
 Object *builtin_store(Front *front, const Call *call)
 {
     enum { POINTER, VALUE, MASK, CHECKED, CACHE };
+    if (call->arguments[POINTER]->kind == OBJECT_TENSOR && type_is_float(call->arguments[POINTER]->value->type))
+        fail(front, "expected a pointer, but this is %s\nthe address comes first: tl.store(pointer + offsets, value)",
+             describe(front, call->arguments[POINTER]));
     const Access access = access_of(front, call->arguments[POINTER], call->arguments[MASK], call->arguments[CHECKED]);
     store_to(front, access, call->arguments[VALUE], cache_hint(front, call, CACHE, false));
     return none_object(front);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "front/advice.h"
 #include "front/builtins/builtins.h"
 #include "front/format.h"
 #include "front/operators.h"
@@ -12,7 +13,7 @@ static double expect_real(Front *front, const Call *call, int index)
     Object *object = call->arguments[index];
     if (!is_number(object))
         fail(front, "%s takes a constant number, but it is given %s%s", call->builtin->name, describe(front, object),
-             object->kind == OBJECT_TENSOR ? "\nfor run-time values use the functions of tl, and .to for casts" : "");
+             object->kind == OBJECT_TENSOR ? host_function_advice(front, strrchr(call->builtin->name, '.') + 1) : "");
     return real_of(object);
 }
 

@@ -1,7 +1,7 @@
 /* table.c: looks builtins up, and binds a call's arguments to their parameters. */
 #include <string.h>
 
-#include "base/bits.h"
+#include "front/advice.h"
 #include "front/builtins/builtins.h"
 #include "front/format.h"
 #include "front/module.h"
@@ -42,35 +42,6 @@ Object *find_tensor_method(Front *front, Object *receiver, const char *name)
 {
     Object *method = find_method(front, "tl", receiver, string_equal(name, "to") ? "cast" : name);
     return method && (method->builtin->flags & METHOD) ? method : NULL;
-}
-
-/* Edits between two short names, where swapping neighbours is one. */
-static int edit_distance(const char *left, const char *right, int limit)
-{
-    while (*left && *left == *right) {
-        left++;
-        right++;
-    }
-    if (!*left || !*right || limit == 0)
-        return maximum((int)strlen(left), (int)strlen(right));
-    int least = edit_distance(left + 1, right + 1, limit - 1);
-    least = minimum(least, edit_distance(left + 1, right, limit - 1));
-    least = minimum(least, edit_distance(left, right + 1, limit - 1));
-    if (left[0] == right[1] && left[1] == right[0])
-        least = minimum(least, edit_distance(left + 2, right + 2, limit - 1));
-    return least + 1;
-}
-
-const char *similar_builtin(Front *front, const char *module, const char *name)
-{
-    if (find_builtin(front, "libdevice", name))
-        return string_format(front->arena, "tl.extra.libdevice.%s", name);
-    const char *wanted = string_format(front->arena, "%s.%s", module, name);
-    for (int limit = 1; limit <= 2 && (size_t)limit * 3 <= strlen(name); limit++)
-        for (const Builtin *builtin = builtins; builtin->name; builtin++)
-            if (edit_distance(wanted, builtin->name, limit) <= limit)
-                return builtin->name;
-    return NULL;
 }
 
 bool is_builtin(const Object *object, const char *name)
@@ -130,8 +101,8 @@ static void bind_keyword(Front *front, const Signature *signature, MapEntry keyw
     else if (string_equal(signature->rest, keyword.key) && !call->rest.count)
         PUSH(front->arena, call->rest, keyword.value);
     else
-        fail(front, "%s has no parameter '%s'\nits parameters are: %s", call->builtin->name, keyword.key,
-             parameter_list(front, signature));
+        fail(front, "%s has no parameter '%s'%s\nits parameters are: %s", call->builtin->name, keyword.key,
+             keyword_advice(front, keyword.key, signature->names, signature->count), parameter_list(front, signature));
 }
 
 static void bind_call(Front *front, const Arguments *arguments, Call *call)
@@ -150,7 +121,8 @@ static void bind_call(Front *front, const Arguments *arguments, Call *call)
         bind_keyword(front, &signature, arguments->keywords.entries.items[i], call);
     for (int i = 0; i < signature.count; i++) {
         if (i < signature.num_required && !call->arguments[i])
-            fail(front, "%s needs an argument for '%s'", call->builtin->name, signature.names[i]);
+            fail(front, "%s needs an argument for '%s'\nits parameters are: %s", call->builtin->name,
+                 signature.names[i], parameter_list(front, &signature));
         if (i >= signature.num_required && call->arguments[i] && call->arguments[i]->kind == OBJECT_NONE)
             call->arguments[i] = NULL;
     }
