@@ -50,12 +50,12 @@ static bool take(Header *header, const char *token)
 /* Only a short and printable one, since it may be shown. */
 static bool read_string(Header *header, char *word)
 {
-    const char quote = take(header, "'") ? '\'' : take(header, "\"") ? '"' : '\0';
+    const int quote = take(header, "'") ? '\'' : take(header, "\"") ? '"' : '\0';
     for (int length = 0; quote && length < MAX_WORD_BYTES && header->at < header->end; length++) {
         const unsigned char byte = *header->at++;
-        word[length] = (char)(byte == (unsigned char)quote ? 0 : byte);
-        if (byte == (unsigned char)quote || byte < ' ' || byte > '~')
-            return byte == (unsigned char)quote;
+        word[length] = (char)(byte == quote ? 0 : byte);
+        if (byte == quote || byte < ' ' || byte > '~')
+            return byte == quote;
     }
     return false;
 }

@@ -72,6 +72,11 @@ stand_in_tune() {
     tune_steps
     holds targets sm_90a
     [ "$(wc -l <targets)" -eq 2 ] || fail "two configs translate, but there were $(wc -l <targets) builds"
+    # Each build holds one config, even where the kernel's line asks for all. So the cache has them already.
+    sed 's/--name doubled/& --autotune/' tuned.blk >all && mv all tuned.blk
+    expect 0 tune tuned.blk 'x_ptr=ones(300, dtype=fp16)' n=300 --expect x_ptr=2
+    holds stdout '--autotune --config 2'
+    [ "$(wc -l <targets)" -eq 2 ] || fail "--autotune changes what is built"
     expect 1 tune add.blk $add_values $add_options
     holds stderr 'has no configs to choose from'
     grep -v '^# b2cu:' tuned.blk >gridless.blk
