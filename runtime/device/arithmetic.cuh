@@ -85,6 +85,14 @@ static __device__ __forceinline__ float fast_exp2(float x)
     return result;
 }
 
+// helper: fast_exp
+// e to the power x. Squaring the root keeps subnormal results, in fewer instructions than __expf takes to.
+static __device__ __forceinline__ float fast_exp(float x)
+{
+    const float root = fast_exp2(x * 0.72134752f); // half of log2(e)
+    return root * root;
+}
+
 // modelled helper: fast_sqrt
 // The square root, in one instruction of the special function unit. Subnormals count as zero.
 static __device__ __forceinline__ float fast_sqrt(float x)

@@ -25,24 +25,12 @@ Kernel *schedule_kernel(const Compiler *compiler, const Kernel *kernel, int budg
     return copy;
 }
 
-static bool same_assumptions(const Assumption *left, const Assumption *right, int count)
-{
-    for (int i = 0; i < count; i++)
-        if (left[i].alignment != right[i].alignment || left[i].is_one != right[i].is_one)
-            return false;
-    return true;
-}
-
 static ThreadKernel *compile_function(const Compiler *compiler, const Survey *survey, LoweringPlan plan)
 {
     Facts *facts = NEW_ARRAY(compiler->arena, Facts, survey->kernel->num_values);
     find_facts(survey, plan.assumptions, facts);
-    LayoutOptions options = {survey->kernel->num_warps, !plan.is_plain, plan.roles != NULL};
+    LayoutOptions options = {survey->kernel->num_warps, !plan.is_plain && !plan.is_narrow, plan.roles != NULL};
     plan.layouts = assign_layouts(survey, facts, options);
-    if (plan.whole_assumptions) {
-        plan.whole_facts = NEW_ARRAY(compiler->arena, Facts, survey->kernel->num_values);
-        find_facts(survey, plan.whole_assumptions, plan.whole_facts);
-    }
     options.num_warps = WARPGROUP_THREADS >> LANE_BITS;
     plan.producer_layouts = plan.roles ? assign_layouts(survey, facts, options) : NULL;
     ThreadKernel *code = lower_kernel(compiler->diagnostics, &plan);
@@ -67,7 +55,7 @@ static ThreadKernel *compile_for_hopper(const Compiler *compiler, const Survey *
         return NULL;
     plan.roles = roles;
     plan.is_template = false;
-    plan.whole_assumptions = NULL;
+
     plan.stages = MIN_STAGES;
     plan.blocks_per_multiprocessor = 2;
     const ThreadKernel *trial = compile_function(compiler, survey, plan);
@@ -98,22 +86,20 @@ static Family compile_family(const Compiler *compiler, const Launcher *launcher,
         is_open[i] = instance->parameters.items[i].may_be_specialised;
     Survey *survey = NEW(compiler->arena, Survey);
     *survey = survey_kernel(kernel);
-    const Variants variants = compiler->is_plain ? (Variants){.assumptions = {launcher->promised}, .count = 1}
+    const Variants variants = compiler->is_plain ? (Variants){{{VARIANT_SHARED, launcher->promised}}, 1}
                                                  : choose_variants(survey, launcher->promised, is_open);
     Family family = {0};
     for (int i = 0; i < variants.count; i++) {
-        const Assumption *assumptions = variants.assumptions[i];
-        const bool assumes = !same_assumptions(assumptions, launcher->promised, count);
-        if (i > 0 && (!assumes || same_assumptions(assumptions, family.functions[family.count - 1].assumptions, count)))
-            continue;
-        const LoweringPlan plan = {.assumptions = assumptions,
-                                   .is_template = i == 0 && assumes,
-                                   .whole_assumptions = i == 0 && assumes ? variants.whole : NULL,
+        const Variant *variant = &variants.items[i];
+        const LoweringPlan plan = {.assumptions = variant->assumptions,
+                                   .is_template = variant->kind == VARIANT_SHARED &&
+                                                  !same_assumptions(variant->assumptions, launcher->promised, count),
+                                   .is_narrow = variant->kind == VARIANT_NARROW,
                                    .is_plain = compiler->is_plain,
                                    .written = written};
         DeviceFunction *function = &family.functions[family.count++];
-        function->assumptions = assumptions;
-        function->whole_assumptions = plan.whole_assumptions;
+        function->kind = variant->kind;
+        function->assumptions = variant->assumptions;
         function->code = compile_function(compiler, survey, plan);
         function->hopper = compile_for_hopper(compiler, survey, plan);
     }
@@ -156,8 +142,11 @@ static void name_function(Compiler *compiler, const Launcher *launcher, const Fa
     text_format(&name, "%s%s", instance->name, string_ends_with(instance->name, "_kernel") ? "" : "_kernel");
     if (launcher->families.count > 1)
         text_format(&name, "_case_%d", (int)(family - launcher->families.items) + 1);
-    for (int i = 0; i < instance->parameters.count; i++)
-        if (function->assumptions[i].is_one && !family->functions[0].assumptions[i].is_one)
+    if (function->kind == VARIANT_ALIGNED || function->kind == VARIANT_WHOLE)
+        text_append(&name, function->kind == VARIANT_ALIGNED ? "_aligned" : "_whole");
+    const Assumption *usual = family->functions[family->functions[0].kind == VARIANT_NARROW].assumptions;
+    for (int i = 0; function->kind == VARIANT_REORDERED && i < instance->parameters.count; i++)
+        if (function->assumptions[i].is_one && !usual[i].is_one)
             text_format(&name, "_%s_1", instance->parameters.items[i].name);
     function->name = unique_name(compiler->arena, &compiler->reserved, text_string(&name));
     name_variables(function->code, &compiler->reserved);

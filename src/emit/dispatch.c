@@ -15,13 +15,7 @@ static const char *write_choice(Writer *writer, const Launcher *launcher, const 
                    expression_text(arena, guard(arena, launcher, general->assumptions, launcher->promised)));
         choice = string_format(arena, "aligned ? %s<true> : %s<false>", general->name, general->name);
     }
-    if (general->code->whole) {
-        write_line(writer, "const bool whole = %s;",
-                   expression_text(arena, guard(arena, launcher, general->whole_assumptions, general->assumptions)));
-        choice = string_format(arena, "!aligned ? %s<false, false> : whole ? %s<true, true> : %s<true, false>",
-                               general->name, general->name, general->name);
-    }
-    if (family->count == 1 && !general->code->whole && family_shared_bytes(family) <= DEFAULT_SHARED_BYTES)
+    if (family->count == 1 && family_shared_bytes(family) <= DEFAULT_SHARED_BYTES)
         return choice;
     write_line(writer, "auto kernel = %s;", choice);
     for (int i = 1; i < family->count; i++) {

@@ -62,22 +62,21 @@ static void write_function(Writer *writer, const Launcher *launcher, const Famil
     Arena *arena = writer->text.arena;
     ThreadKernel *code = function->code;
     const size_t begin = writer->text.length;
-    const char *assumed = assumptions_text(arena, function->code, function->assumptions, launcher->promised);
+    const char *assumed = assumptions_text(arena, launcher, function);
     if (family->specialisation->description)
         write_remark(writer, "For %s.", family->specialisation->description);
-    if (function != family->functions)
+    if (function->kind == VARIANT_ALIGNED || function->kind == VARIANT_WHOLE)
+        write_remark(writer,
+                     "The same with up to 16 bytes to an access, which takes fewer instructions. It is chosen if %s.",
+                     assumed);
+    else if (function->kind == VARIANT_REORDERED)
         write_remark(writer, "The same for another order in memory: %s.", assumed);
     else
         write_remark(writer, "One program is one CUDA block of %d threads.", code->num_threads);
     write_layout_notes(writer, code);
     if (code->aligned) {
         write_remark(writer, "%s allows wide accesses: %s.", code->aligned->name, assumed);
-        if (code->whole)
-            write_remark(writer, "%s drops the code for vectors that a mask cuts, which saves registers: also, %s.",
-                         code->whole->name,
-                         assumptions_text(arena, function->code, function->whole_assumptions, function->assumptions));
-        write_line(writer, "template <bool %s%s%s>", code->aligned->name, code->whole ? ", bool " : "",
-                   code->whole ? code->whole->name : "");
+        write_line(writer, "template <bool %s>", code->aligned->name);
     }
     write_definition(writer, code, function->name, string_format(arena, "%d", code->num_threads));
     mark_function(writer, code, begin);
@@ -87,7 +86,7 @@ static void write_hopper_function(Writer *writer, const Launcher *launcher, cons
 {
     Arena *arena = writer->text.arena;
     const ThreadKernel *code = function->hopper;
-    const char *assumed = assumptions_text(arena, function->code, function->assumptions, launcher->promised);
+    const char *assumed = assumptions_text(arena, launcher, function);
     write_gap(writer);
     const size_t begin = writer->text.length;
     write_remark(writer, "The same for Hopper%s%s. A CUDA block has %d consumer threads and a producer warpgroup%s.",

@@ -4,8 +4,8 @@
 #include "emit/dispatch.h"
 #include "emit/host_code.h"
 
-const char *const launcher_words[] = {"stream", "grid",   "config", "kernel",   "aligned",   "whole",
-                                      "error",  "blocks", "maps",   "programs", "candidate", NULL};
+const char *const launcher_words[] = {"stream", "grid", "config",   "kernel",    "aligned", "error",
+                                      "blocks", "maps", "programs", "candidate", NULL};
 
 static const struct {
     const char *suffix, *parameter;
@@ -24,17 +24,16 @@ static const char *join_words(Arena *arena, const StringList *words)
     return text_string(&text);
 }
 
-const char *assumptions_text(Arena *arena, const ThreadKernel *code, const Assumption *assumptions,
-                             const Assumption *known)
+const char *assumptions_text(Arena *arena, const Launcher *launcher, const DeviceFunction *function)
 {
     Text text = {.arena = arena};
     for (int alignment = trailing_zeros(VECTOR_BYTES); alignment >= 0; alignment--) {
         StringList names = {0};
-        for (int i = 0; i < code->parameters.count; i++) {
-            const Assumption *assumption = &assumptions[i];
-            if (alignment ? assumption->alignment == alignment && alignment > known[i].alignment
-                          : assumption->is_one && !known[i].is_one)
-                PUSH(arena, names, code->parameters.items[i]->name);
+        for (int i = 0; i < launcher->instance->parameters.count; i++) {
+            const Assumption *assumption = &function->assumptions[i];
+            if (alignment ? assumption->alignment == alignment && alignment > launcher->promised[i].alignment
+                          : assumption->is_one)
+                PUSH(arena, names, function->code->parameters.items[i]->name);
         }
         if (!names.count)
             continue;

@@ -23,8 +23,7 @@ void open_function(Writer *writer, const Launcher *launcher, Entry entry, bool i
 void write_launchers(Writer *writer, const Launcher *launcher, bool is_external);
 
 /* In words: what a function assumes beyond what was promised. Empty if nothing. */
-const char *assumptions_text(Arena *arena, const ThreadKernel *code, const Assumption *assumptions,
-                             const Assumption *known);
+const char *assumptions_text(Arena *arena, const Launcher *launcher, const DeviceFunction *function);
 /* The constants and the inferred types, as one sentence each. */
 StringList instance_facts(Arena *arena, const Instance *instance);
 /* Each parameter after a comma. */

@@ -9,8 +9,8 @@
 /* One __global__ function. */
 typedef struct DeviceFunction {
     const char *name;
+    VariantKind kind;
     const Assumption *assumptions;
-    const Assumption *whole_assumptions; /* if the code has that second template parameter */
     ThreadKernel *code;
     const char *hopper_name;
     ThreadKernel *hopper; /* the same for sm_90a, under the assumptions only; or NULL */

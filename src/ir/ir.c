@@ -128,6 +128,7 @@ Op *op_clone(Kernel *kernel, const Op *op, Value **mapping)
         const Value *value = op->results.items[i];
         mapping[value->id] = op_add_result(kernel, copy, value->type);
         mapping[value->id]->name = value->name;
+        mapping[value->id]->run_bits = value->run_bits;
     }
     return copy;
 }

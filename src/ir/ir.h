@@ -44,6 +44,7 @@ typedef struct Value {
     Op *op;           /* NULL for an argument */
     Region *region;   /* set for an argument only */
     const char *name; /* from the source, or NULL */
+    int run_bits;     /* the author promises that aligned groups of 2^run_bits elements count up by one */
 } Value;
 
 typedef VECTOR(Value *) ValueList;

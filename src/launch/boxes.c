@@ -81,6 +81,8 @@ static Monomial step_of(Reader *reader, const Value *value, int bit)
         return step_of(reader, operand(op, 0), trailing_zeros(view_backward(op, 1U << bit)));
     if (is_widening(op) || (op->kind == OP_REMAINDER && !is_block(operand(op, 1))))
         return step_of(reader, operand(op, 0), bit);
+    if (op->kind == OP_SELECT && is_block(operand(op, 1)))
+        return step_of(reader, operand(op, 1), bit);
     if (op->kind == OP_MULTIPLY && !(is_block(operand(op, 0)) && is_block(operand(op, 1)))) {
         const int block = is_block(operand(op, 1));
         const Monomial step = step_of(reader, operand(op, block), bit);

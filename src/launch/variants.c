@@ -1,6 +1,6 @@
 /* variants.c: find the assumptions by trying them. Facts are cheap, so each candidate is put to the test: it stays
  * only if some access gets wider for it. Masks have no say, because their edges may fall anywhere,
- * except in one last variant.
+ * except in the whole variant.
  */
 #include "launch/variants.h"
 
@@ -14,6 +14,7 @@ typedef struct Access {
     bool is_contiguous;
     int strides[2], num_strides;
     int quality;
+    unsigned sides; /* of dots that it feeds */
 } Access;
 
 typedef struct Search {
@@ -45,7 +46,7 @@ static int quality(const Search *search, const Op *op)
         vector |= 1U << run[i];
     const bool is_aligned = width && alignment_apart_from(facts, vector) >= width + element;
     const Value *mask = search->weighs_masks && op->kind == OP_LOAD ? operand(op, ACCESS_MASK) : NULL;
-    return 2 * width + is_aligned + (is_aligned && mask && keeps_whole(&search->facts[mask->id], vector));
+    return 2 * width + is_aligned + (is_aligned && mask && !(vector & ~constant_bits(&search->facts[mask->id])));
 }
 
 static Assumption *assume_all_aligned(const Search *search)
@@ -116,17 +117,15 @@ static void weaken(Search *search, Assumption *assumptions)
     }
 }
 
-/* Strides are declared in the order of the axes, so the last is taken to be 1, unless it is among `flipped`. */
-static const Assumption *plan_variant(Search *search, const int *choices, unsigned flipped)
+/* Strides are declared in the order of the axes, so the last is taken to be 1, except on the `flipped` sides of dots.
+ */
+static const Assumption *plan_variant(Search *search, unsigned flipped)
 {
     Assumption *assumptions = assume_all_aligned(search);
     for (int i = 0; i < search->accesses.count; i++) {
         const Access *access = &search->accesses.items[i];
-        bool flips = false;
-        for (int choice = 0; choice < 2; choice++)
-            flips |= has_bit(flipped, choice) && choices[choice] == access->strides[0] && access->num_strides == 2;
         if (access->num_strides)
-            assumptions[access->strides[flips]].is_one = true;
+            assumptions[access->strides[access->num_strides == 2 && (access->sides & flipped)]].is_one = true;
     }
     /* The other stride of a two-dimensional access is not 1, whatever a one-dimensional one suggests. */
     for (int i = 0; i < search->accesses.count; i++) {
@@ -138,29 +137,96 @@ static const Assumption *plan_variant(Search *search, const int *choices, unsign
     return assumptions;
 }
 
-/* The code for cut vectors costs registers, and keeps loads from overlapping. That shows where a program holds rows;
- * a flat array has one ragged end, and beside a pipelined dot other loads are few. */
-static const Assumption *plan_whole_variant(Search *search, const Assumption *aligned)
+bool same_assumptions(const Assumption *left, const Assumption *right, int count)
 {
-    bool holds_rows = false;
+    for (int i = 0; i < count; i++)
+        if (left[i].alignment != right[i].alignment || left[i].is_one != right[i].is_one)
+            return false;
+    return true;
+}
+
+static void add_variant(const Search *search, Variants *variants, VariantKind kind, const Assumption *assumptions)
+{
+    for (int i = 0; i < variants->count; i++)
+        if (same_assumptions(variants->items[i].assumptions, assumptions, search->num_parameters))
+            return;
+    if (!variants->count || !same_assumptions(search->given, assumptions, search->num_parameters))
+        variants->items[variants->count++] = (Variant){kind, assumptions};
+}
+
+/* Rows are aligned only if their stride is. A flat array nearly always is, and has just one ragged end. */
+static bool works_on_rows(const Search *search, const Assumption *aligned)
+{
+    for (int i = 0; i < search->accesses.count; i++)
+        if (search->accesses.items[i].op->kind == OP_FETCH)
+            return false;
+    for (int i = 0; i < search->num_parameters; i++)
+        if (!parameter(search, i)->type.is_pointer && aligned[i].alignment > search->given[i].alignment)
+            return true;
+    return false;
+}
+
+/* The code for cut vectors costs registers and keeps loads from overlapping. It pays only beside accesses that need
+ * none, which would otherwise be narrow too. */
+static void add_row_variants(Search search, Variants *variants, const Assumption *aligned)
+{
+    add_variant(&search, variants, VARIANT_NARROW, search.given);
+    Assumption *whole = assume_all_aligned(&search);
+    for (int i = 0; i < search.num_parameters; i++)
+        whole[i] = aligned[i].is_one ? aligned[i] : whole[i];
+    Search stronger = search;
+    stronger.given = aligned;
+    stronger.weighs_masks = true;
+    weaken(&stronger, whole);
+    find_facts(search.survey, aligned, search.facts);
+    bool has_uncut_load = same_assumptions(aligned, whole, search.num_parameters);
+    for (int i = 0; i < search.accesses.count; i++) {
+        const Access *access = &search.accesses.items[i];
+        has_uncut_load |=
+            access->op->kind == OP_LOAD && access->quality > 0 && quality(&stronger, access->op) == access->quality;
+    }
+    if (has_uncut_load)
+        add_variant(&search, variants, VARIANT_ALIGNED, aligned);
+    add_variant(&search, variants, VARIANT_WHOLE, whole);
+}
+
+/* A matrix product meets every order of its two operands. With more operands only those on the right, the weights,
+ * are worth a variant; and none are where products are multiplied again, as in attention. */
+static unsigned sides_to_flip(const Search *search)
+{
     for (int i = 0; i < search->survey->ops.count; i++) {
         const Op *op = search->survey->ops.items[i];
-        if (op->kind == OP_FETCH)
-            return NULL;
-        holds_rows |= op->kind == OP_REDUCE || op->kind == OP_SCAN;
+        if (op->kind == OP_DOT && surveyed(search->survey, result(op))->feeds_dot)
+            return 0;
     }
-    Assumption *whole = assume_all_aligned(search);
-    for (int i = 0; i < search->num_parameters; i++) {
-        holds_rows |= type_is_integer(parameter(search, i)->type) && aligned[i].alignment > 0;
-        whole[i] = aligned[i].is_one ? aligned[i] : whole[i];
+    unsigned sides = 0;
+    int strides[2] = {-1, -1};
+    for (int i = 0; i < search->accesses.count; i++) {
+        const Access *access = &search->accesses.items[i];
+        if (!access->sides || access->num_strides < 2)
+            continue;
+        int *stride = &strides[access->sides == DOT_RIGHT];
+        if (*stride >= 0 && *stride != access->strides[0])
+            return DOT_RIGHT;
+        *stride = access->strides[0];
+        sides |= access->sides == DOT_RIGHT ? DOT_RIGHT : DOT_LEFT;
     }
-    search->given = aligned;
-    search->weighs_masks = true;
-    weaken(search, whole);
-    for (int i = 0; holds_rows && i < search->num_parameters; i++)
-        if (whole[i].alignment > aligned[i].alignment)
-            return whole;
-    return NULL;
+    return sides;
+}
+
+static void find_accesses(Search *search)
+{
+    const Survey *survey = search->survey;
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        const unsigned sides =
+            op->kind == OP_FETCHED || op->kind == OP_LOAD ? surveyed(survey, result(op))->feeds_dot : 0;
+        /* With one element to a thread there is no vector to gain. */
+        if (op->kind == OP_FETCHED || (op->kind != OP_FETCH && has_vector_form(survey, op) &&
+                                       1 << value_bits(operand(op, ACCESS_POINTER)) > 32 * survey->kernel->num_warps))
+            PUSH(survey->kernel->arena, search->accesses,
+                 ((Access){.op = op->kind == OP_FETCHED ? op->as.fetch : op, .sides = sides}));
+    }
 }
 
 Variants choose_variants(const Survey *survey, const Assumption *given, const bool *is_open)
@@ -171,29 +237,17 @@ Variants choose_variants(const Survey *survey, const Assumption *given, const bo
                      .is_open = is_open,
                      .num_parameters = kernel->body->arguments.count,
                      .facts = NEW_ARRAY(kernel->arena, Facts, kernel->num_values)};
-    for (int i = 0; i < survey->ops.count; i++) {
-        const Op *op = survey->ops.items[i];
-        const bool is_access = has_vector_form(survey, op);
-        /* With one element to a thread there is no vector to gain. */
-        if (op->kind == OP_FETCH ||
-            (is_access && 1 << value_bits(operand(op, ACCESS_POINTER)) > 32 * kernel->num_warps))
-            PUSH(kernel->arena, search.accesses, ((Access){.op = op}));
-    }
+    find_accesses(&search);
     find_strides(&search);
-
-    int choices[2] = {-1, -1}, num_choices = 0;
-    for (int i = 0; i < search.accesses.count; i++) {
-        const Access *access = &search.accesses.items[i];
-        const Op *op = access->op;
-        const bool feeds_dot = op->kind == OP_FETCH || (op->kind == OP_LOAD && surveyed(survey, result(op))->feeds_dot);
-        if (feeds_dot && access->num_strides == 2 && access->strides[0] != choices[0] &&
-            access->strides[0] != choices[1] && num_choices++ < 2)
-            choices[num_choices - 1] = access->strides[0];
-    }
-    /* A matrix product meets every order of its two operands. Kernels with more operands keep to one. */
-    Variants variants = {.count = num_choices <= 2 ? 1 << num_choices : 1};
-    for (int i = 0; i < variants.count; i++)
-        variants.assumptions[i] = plan_variant(&search, choices, (unsigned)i);
-    variants.whole = plan_whole_variant(&search, variants.assumptions[0]);
+    Variants variants = {0};
+    const Assumption *aligned = plan_variant(&search, 0);
+    if (works_on_rows(&search, aligned))
+        add_row_variants(search, &variants, aligned);
+    else
+        add_variant(&search, &variants, VARIANT_SHARED, aligned);
+    const unsigned sides = sides_to_flip(&search);
+    for (unsigned flipped = 1; flipped <= sides; flipped++)
+        if (!(flipped & ~sides))
+            add_variant(&search, &variants, VARIANT_REORDERED, plan_variant(&search, flipped));
     return variants;
 }

@@ -4,17 +4,29 @@
 
 #include "opt/facts.h"
 
-enum { MAX_VARIANTS = 4, VECTOR_BYTES = 16 };
+enum { MAX_VARIANTS = 6, VECTOR_BYTES = 16 };
 
-/* Each variant is a list of assumptions, one for each parameter. The text of the first also serves, without them,
- * for any arguments at all. The others are for the other orders in which a dot's operands may lie in memory. */
+typedef enum VariantKind {
+    VARIANT_SHARED,    /* one text serves with its assumptions and, without them, for any arguments */
+    VARIANT_NARROW,    /* assumes nothing; neighbouring threads move neighbouring single elements */
+    VARIANT_ALIGNED,   /* moves vectors, but for those that a mask cuts */
+    VARIANT_WHOLE,     /* moves vectors, and no mask cuts one of a load */
+    VARIANT_REORDERED, /* for another order in which a dot's operands may lie in memory */
+} VariantKind;
+
+typedef struct Variant {
+    VariantKind kind;
+    const Assumption *assumptions; /* one for each parameter */
+} Variant;
+
+/* The first serves any arguments. Of the others, the launcher takes the last whose assumptions hold. */
 typedef struct Variants {
-    const Assumption *assumptions[MAX_VARIANTS];
+    Variant items[MAX_VARIANTS];
     int count;
-    const Assumption *whole; /* the first, and more, so that masks cut no vector of a load; NULL if that does not pay */
 } Variants;
 
 /* `given` holds what the caller has promised; `is_open` marks the parameters of which more may be assumed. */
 Variants choose_variants(const Survey *survey, const Assumption *given, const bool *is_open);
+bool same_assumptions(const Assumption *left, const Assumption *right, int count);
 
 #endif

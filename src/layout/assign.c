@@ -260,6 +260,40 @@ static void assign_op(Assigner *assigner, const Op *op)
     }
 }
 
+/* The layout in which some access wants these indices, if there is one within `budget` steps. */
+static const Layout *wanted_layout(const Layouts *layouts, const Value *value, int *budget)
+{
+    const OpList *users = &surveyed(layouts->survey, value)->users;
+    for (int i = 0; i < users->count && --*budget > 0; i++) {
+        const Op *user = users->items[i];
+        if (op_has(user, READS_MEMORY | WRITES_MEMORY) && operand(user, ACCESS_POINTER) == value)
+            return coalesced_layout(layouts, user);
+        const bool passes_on = (op_has(user, ELEMENTWISE) || user->kind == OP_VIEW) && is_block(result(user));
+        const Layout *layout = passes_on ? wanted_layout(layouts, result(user), budget) : NULL;
+        if (!layout)
+            continue;
+        if (user->kind != OP_VIEW)
+            return layout;
+        int8_t backward[MAX_INDEX_BITS];
+        for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
+            backward[bit] =
+                (int8_t)(view_backward(user, 1U << bit) ? trailing_zeros(view_backward(user, 1U << bit)) : -1);
+        return keep(layouts, layout_mapped(layout, backward, all_bits(value)));
+    }
+    return NULL;
+}
+
+static const Layout *settled_layout(const Layouts *layouts, const Carried *carried, const Value *last)
+{
+    int budget = 64;
+    for (int i = 0; i < carried->num_targets && !type_is_float(last->type); i++) {
+        const Layout *wanted = wanted_layout(layouts, carried->targets[i], &budget);
+        if (wanted)
+            return wanted;
+    }
+    return natural_layout(layouts, last);
+}
+
 static void move_carried(Assigner *assigner, const Carried *carried, const Layout *layout)
 {
     for (int i = 0; i < carried->num_targets; i++)
@@ -282,7 +316,7 @@ static void follow_sources(Assigner *assigner, const Op *op, bool must_settle)
         if ((op->kind == OP_IF || (must_settle && !now)) && merit(first) > merit(offered))
             offered = first;
         if (!offered && !now && must_settle)
-            offered = natural_layout(layouts, last);
+            offered = settled_layout(layouts, &carried, last);
         if (offered && (!now || (offered->is_from_dot && !now->is_from_dot)))
             move_carried(assigner, &carried, offered);
     }

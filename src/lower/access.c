@@ -70,9 +70,9 @@ void write_move(Lowering *lowering, const Op *op, int count, Expression *to, Exp
     write_call(lowering, MAKE_CALL(arena, function, to, from));
 }
 
-bool leaves_no_elements(const VectorTest *test)
+bool leaves_no_elements(const Lowering *lowering, const VectorTest *test)
 {
-    return test->is_all_or_nothing && !test->flag;
+    return test->is_all_or_nothing && !lowering->out->aligned;
 }
 
 Expression *single_mask(Lowering *lowering, const Op *op, const Point *point, const VectorTest *test)
@@ -80,12 +80,12 @@ Expression *single_mask(Lowering *lowering, const Op *op, const Point *point, co
     Expression *mask = access_mask(lowering, op, point);
     if (!test->is_all_or_nothing || !test->is_dynamic)
         return mask;
-    return make_and(lowering->arena, make_unary(lowering->arena, "!", use(lowering, test->flag)), mask);
+    return make_and(lowering->arena, make_unary(lowering->arena, "!", use(lowering, lowering->out->aligned)), mask);
 }
 
 static void load_one(Lowering *lowering, const Op *op, const Point *point, Expression *to, const VectorTest *test)
 {
-    if (leaves_no_elements(test)) {
+    if (leaves_no_elements(lowering, test)) {
         write_assignment(lowering, to, load_fallback(lowering, op, point));
         return;
     }

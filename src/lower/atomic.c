@@ -64,7 +64,7 @@ void lower_atomic(Lowering *lowering, const Op *op)
         write_assignment(lowering, place,
                          mask ? make_select(lowering->arena, mask, call, zero_of(lowering, old)) : call);
     } else {
-        write_elements(lowering, op);
+        write_elements(lowering, op, effect);
     }
     lowering->body = guarded;
     if (op->as.atomic.acquires)

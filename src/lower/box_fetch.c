@@ -37,12 +37,20 @@ static Point extreme_point(BoxTest *test, const Value *left, const Value *right,
     return point;
 }
 
+static void require_all_true(BoxTest *test, Value *mask);
+
+/* Indices past an edge are brought back by `%` or by `where`. */
 static void require_no_wrap(BoxTest *test, Value *value)
 {
     Lowering *lowering = test->lowering;
     const Op *op = value->op;
     if (!varying_bits(lowering, value) || test->failed || (test->failed = ++test->visits > MAX_VISITS))
         return;
+    if (op->kind == OP_SELECT) {
+        require_all_true(test, operand(op, 0));
+        require_no_wrap(test, operand(op, 1));
+        return;
+    }
     if (op->kind != OP_REMAINDER) {
         for (int i = 0; i < op->operands.count; i++)
             require_no_wrap(test, operand(op, i));

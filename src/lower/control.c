@@ -116,13 +116,19 @@ static void lower_for(Lowering *lowering, const Op *op)
     lower_arm(lowering, op, op->regions[0], 0);
 }
 
-/* Each role runs its own region of a PIPELINE, as an ordinary loop. */
+/* Each role runs its own region of a PIPELINE, as an ordinary loop. The loop's results come from the consumers' region,
+ * so the producer also runs as much of that as its later fetches depend on. */
 static void lower_role_loop(Lowering *lowering, const Op *op)
 {
     const bool is_producer = lowering->ring->is_producer;
     open_for(lowering, op, op->regions[is_producer]);
     begin_ring_trip(lowering, op);
-    lower_arm(lowering, op, op->regions[is_producer], is_producer ? op->results.count : 0);
+    if (is_producer) {
+        lower_arm(lowering, op, op->regions[1], op->results.count);
+        lowered(lowering, op->regions[0]->arguments.items[0])->bound =
+            lowered(lowering, op->regions[1]->arguments.items[0])->bound;
+    }
+    lower_arm(lowering, op, op->regions[0], 0);
     end_ring_trip(lowering);
 }
 

@@ -81,6 +81,18 @@ void plan_value(Lowering *lowering, Value *value)
     }
 }
 
+/* A comparison that cannot change within a vector is made for its first element, so nvcc makes it once. */
+static Point first_of_its_kind(const Lowering *lowering, const Value *value, Point point)
+{
+    const Facts *facts = &lowering->facts[value->id];
+    if (lowering->out->aligned || !type_is(value->type, SCALAR_I1) || lowering->layouts->homes[value->id])
+        return point;
+    for (int bit = 0; bit < value_bits(value); bit++)
+        if (has_bit(constant_bits(facts) & ~facts->conditional, bit) && point.bits[bit].source != lowering->out->thread)
+            point.bits[bit] = (Bit){NULL, 0, point.bits[bit].rank};
+    return point;
+}
+
 static Expression *compute(Lowering *lowering, Value *value, const Point *point)
 {
     const Op *op = value->op;
@@ -95,9 +107,10 @@ static Expression *compute(Lowering *lowering, Value *value, const Point *point)
     }
     if (op->kind == OP_REMAINDER && point->is_box_corner && varying_bits(lowering, value))
         return element(lowering, operand(op, 0), point);
+    const Point first = first_of_its_kind(lowering, value, *point);
     Expression **operands = NEW_ARRAY(arena, Expression *, op->operands.count);
     for (int i = 0; i < op->operands.count; i++)
-        operands[i] = element(lowering, operand(op, i), point);
+        operands[i] = element(lowering, operand(op, i), &first);
     return compute_elementwise(lowering, op, operands);
 }
 

@@ -112,8 +112,6 @@ ThreadKernel *lower_kernel(Diagnostics *diagnostics, const LoweringPlan *plan)
     *out = (ThreadKernel){.arena = arena, .layouts = layouts, .num_threads = 1 << layouts->num_thread_bits};
     if (plan->is_template)
         out->aligned = variable_create(arena, "bool", "ALIGNED|IS_TUNED", 0);
-    if (plan->whole_facts)
-        out->whole = variable_create(arena, "bool", "WHOLE|IS_WHOLE", 0);
     Lowering lowering = {.arena = arena,
                          .diagnostics = diagnostics,
                          .plan = plan,

@@ -9,10 +9,9 @@
 
 typedef struct LoweringPlan {
     const Layouts *layouts;
-    const Assumption *assumptions;       /* under which the layouts' facts hold */
-    bool is_template;                    /* the text must also be right without them, when ALIGNED is false */
-    const Assumption *whole_assumptions; /* that WHOLE stands for; or NULL */
-    Facts *whole_facts;
+    const Assumption *assumptions; /* under which the layouts' facts hold */
+    bool is_template;              /* the text must also be right without them, when ALIGNED is false */
+    bool is_narrow;                /* no access moves a vector */
     bool is_plain;
     Roots written; /* the pointer parameters that are not const */
                    /* For the Hopper form only. */

@@ -189,8 +189,7 @@ typedef struct VectorTest {
     Expression *condition;  /* NULL: always */
     Expression *bytes;      /* for an asynchronous copy, how many are inside the mask */
     bool is_dynamic;        /* there is more to the condition than ALIGNED */
-    bool is_all_or_nothing; /* under `flag`, the condition fails only where the mask leaves no element */
-    Variable *flag;         /* a template parameter; NULL: always */
+    bool is_all_or_nothing; /* under ALIGNED, the condition fails only where the mask leaves no element */
 } VectorTest;
 VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point, Variable *counter, bool can_cut);
 
@@ -201,7 +200,7 @@ Expression *access_place(Lowering *lowering, const Op *op, const Point *point);
 /* NULL if there is none. */
 Expression *access_mask(Lowering *lowering, const Op *op, const Point *point);
 /* For the elements that a vector's test leaves: whether there can be none, and else their mask. */
-bool leaves_no_elements(const VectorTest *test);
+bool leaves_no_elements(const Lowering *lowering, const VectorTest *test);
 Expression *single_mask(Lowering *lowering, const Op *op, const Point *point, const VectorTest *test);
 Expression *masked_load(Lowering *lowering, const Op *op, const Point *point);
 /* Moves `count` elements between two places, with the op's cache hint. */
@@ -214,7 +213,7 @@ void lower_load(Lowering *lowering, const Op *op);
 /* store.c */
 void lower_store(Lowering *lowering, const Op *op);
 /* Of a store, or of an atomic whose result is unused. */
-void write_elements(Lowering *lowering, const Op *op);
+void write_elements(Lowering *lowering, const Op *op, Effect effect);
 
 /* atomic.c */
 Expression *atomic_call(Lowering *lowering, const Op *op, const Point *point, Expression *value);

@@ -68,7 +68,7 @@ static void declare_ring(Lowering *lowering, Ring *ring)
     ring->filled_barriers = declare_barriers(lowering, "filled");
     ring->emptied_barriers = declare_barriers(lowering, "emptied");
     Expression *thread = make_literal(arena, "threadIdx.x");
-    open_if(lowering, make_binary(arena, thread, "<", use(lowering, ring->stages)));
+    open_if(lowering, make_binary(arena, make_cast(arena, "int", thread), "<", use(lowering, ring->stages)));
     write_comment(lowering,
                   "Each producer warp arrives at one barrier of a stage, and each consumer warp at the other.");
     write_call(lowering, MAKE_CALL(arena, "mbarrier_init", barrier_at(lowering, ring->filled_barriers, thread),
@@ -108,25 +108,14 @@ static void open_program_loop(Lowering *lowering, Variable *grid)
     }
 }
 
-/* Gathers keep an address for each row, which takes the producer more registers. */
-static int producer_registers(const Survey *survey)
-{
-    for (int i = 0; i < survey->ops.count; i++) {
-        const Op *op = survey->ops.items[i];
-        if (op->kind == OP_FETCH && surveyed(survey, operand(op, ACCESS_POINTER))->affine != all_bits(result(op)))
-            return 72;
-    }
-    return 40;
-}
-
 static void lower_role(Lowering *lowering, Variable *grid)
 {
-    enum { REGISTERS_OF_MULTIPROCESSOR = 65536 };
+
     Lowering role = *lowering;
     Arena *arena = role.arena;
     ThreadKernel *out = role.out;
     const bool is_producer = role.ring->is_producer;
-    const int consumers = out->num_threads / WARPGROUP_THREADS - 1, few = producer_registers(role.survey);
+    const int consumers = out->num_threads / WARPGROUP_THREADS - 1, few = has_gather(role.survey) ? 72 : 40;
     const int at_entry = REGISTERS_OF_MULTIPROCESSOR / out->blocks_per_multiprocessor / out->num_threads / 8 * 8;
     const int many = (at_entry + (at_entry - few) / consumers) / 8 * 8;
     write_comment(&role, is_producer ? "The producer warpgroup fetches tiles, as far ahead as the ring allows."

@@ -55,7 +55,7 @@ static void write_registers(Lowering *lowering, const Op *op, Point point, const
     const VectorTest test = vector_test(lowering, op, &point, counter, false);
     Statement *branch = open_if(lowering, test.condition);
     write_vector(lowering, op, 1 << vector.count, access_place(lowering, op, &first), values);
-    if (!branch || leaves_no_elements(&test))
+    if (!branch || leaves_no_elements(lowering, &test))
         return;
     lowering->body = &branch->otherwise;
     counter = twin_counter(lowering, &point, &vector);
@@ -75,7 +75,7 @@ static bool is_written_in_parts(const Lowering *lowering, const Op *op, const La
            layout_same_warps(home, layout, all_bits(value)) && !layout_copies(layout, all_bits(value));
 }
 
-void write_elements(Lowering *lowering, const Op *op)
+void write_elements(Lowering *lowering, const Op *op, Effect effect)
 {
     const Layout *layout = lowering->layouts->of_ops[op->id];
     Point point = thread_point(lowering, layout);
@@ -88,6 +88,8 @@ void write_elements(Lowering *lowering, const Op *op)
     Storage *part = convert_part(lowering, operand(op, ACCESS_VALUE), layout, list_set(&vector), &point);
     part->next = known->storages;
     known->storages = part;
+    effect.is_repeated = true;
+    write_effect(lowering, effect);
     write_registers(lowering, op, point, &part->layout.registers);
     known->storages = part->next;
 }
@@ -95,7 +97,8 @@ void write_elements(Lowering *lowering, const Op *op)
 void lower_store(Lowering *lowering, const Op *op)
 {
     const Layout *layout = lowering->layouts->of_ops[op->id];
-    write_effect(lowering, begin_access(lowering, op, layout, access_vector(lowering->layouts, op, layout).count));
+    const Effect effect = begin_access(lowering, op, layout, access_vector(lowering->layouts, op, layout).count);
+    write_effect(lowering, effect);
     open_if(lowering, first_thread_test(lowering, layout_copies(layout, all_bits(operand(op, ACCESS_POINTER)))));
-    write_elements(lowering, op);
+    write_elements(lowering, op, effect);
 }

@@ -16,20 +16,13 @@ typedef struct Tester {
     Expression *present; /* else nothing is copied */
     Expression *count;   /* of the elements to copy */
     int visits;
-    bool mask_may_cut; /* `whole` may fail where the mask holds for some elements */
-    bool tests_more;   /* and where it holds for all */
+    bool may_leave_elements; /* when `whole` fails */
 } Tester;
 
 static void require(Tester *tester, Expression *condition)
 {
     tester->whole = make_and(tester->lowering->arena, tester->whole, condition);
-    tester->tests_more = true;
-}
-
-static void require_of_mask(Tester *tester, Expression *condition)
-{
-    tester->whole = make_and(tester->lowering->arena, tester->whole, condition);
-    tester->mask_may_cut = true;
+    tester->may_leave_elements = true;
 }
 
 static Expression *element_at(const Tester *tester, Value *value, const Point *point, int index)
@@ -112,7 +105,7 @@ static void test_term(Tester *tester, Value *term, Point point)
     const Trend trend = is_ordering ? find_trend(tester, low, high, &point) : TREND_UNKNOWN;
     if (trend == TREND_UNKNOWN) {
         for (int i = 0; i < tester->length; i++)
-            require_of_mask(tester, element_at(tester, term, &point, i));
+            require(tester, element_at(tester, term, &point, i));
         return;
     }
     require_signs(tester, low, point);
@@ -120,7 +113,7 @@ static void test_term(Tester *tester, Value *term, Point point)
     if (trend == TREND_FAILS_BY_ONES && tester->can_cut)
         cut_at(tester, op, low, high, &point);
     else
-        require_of_mask(tester, element_at(tester, term, &point, trend == TREND_HOLDS ? 0 : tester->length - 1));
+        require(tester, element_at(tester, term, &point, trend == TREND_HOLDS ? 0 : tester->length - 1));
 }
 
 VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point, Variable *counter, bool can_cut)
@@ -131,7 +124,6 @@ VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point,
         .lowering = lowering, .counter = counter, .length = counter ? 1 << counter->range_bits : 1, .can_cut = can_cut};
     const int element_bytes = scalar_info[pointer->type.scalar].bytes, bytes = element_bytes * tester.length;
     require_signs(&tester, pointer, *point);
-
     if (operand(access, ACCESS_MASK))
         test_term(&tester, operand(access, ACCESS_MASK), *point);
     if (counter && 1 << alignment_apart_from(&lowering->facts[pointer->id], bits_from(point, counter)) < bytes) {
@@ -140,14 +132,7 @@ VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point,
                                    number(lowering, bytes)));
     }
 
-    VectorTest test = {tester.whole, number(lowering, bytes), tester.whole != NULL,
-                       !tester.tests_more && !tester.mask_may_cut, lowering->out->aligned};
-    const Facts *whole_facts = lowering->plan->whole_facts;
-    if (tester.mask_may_cut && !tester.tests_more && whole_facts &&
-        keeps_whole(&whole_facts[operand(access, ACCESS_MASK)->id], bits_from(point, counter))) {
-        test.is_all_or_nothing = true;
-        test.flag = lowering->out->whole;
-    }
+    VectorTest test = {tester.whole, number(lowering, bytes), tester.whole != NULL, !tester.may_leave_elements};
     if (lowering->out->aligned)
         test.condition = make_and(arena, use(lowering, lowering->out->aligned), test.condition);
     if (tester.count)

@@ -191,6 +191,20 @@ static Facts choice(Facts left, Facts right, uint32_t steady)
     return restricted(met(left, right), steady);
 }
 
+/* The author's promise of runs counts only here, where nothing could be proved, and for no more than a vector. */
+static Facts promised_choice(const Value *value, const Facts *left, const Facts *right)
+{
+    enum { MAX_RUN_BITS = 4 };
+    const int bits = minimum(value->run_bits, MAX_RUN_BITS);
+    Facts facts = unknown_facts(value);
+    facts.linear |= bit_range(0, bits);
+    for (int bit = 0; bit < bits; bit++)
+        facts.step[bit] = 1 << bit;
+    facts.alignment =
+        minimum(alignment_apart_from(left, bit_range(0, bits)), alignment_apart_from(right, bit_range(0, bits)));
+    return facts;
+}
+
 static Facts view_facts(const Op *op, Facts source)
 {
     Facts facts = scalar_facts(source.alignment);
@@ -256,6 +270,8 @@ static Facts integer_facts(const Facts *table, const Op *op)
     case OP_MAXIMUM:
         return choice(left, right, constant_bits(&left) & constant_bits(&right));
     case OP_SELECT:
+        if (result(op)->run_bits && type_is_integer(result(op)->type))
+            return promised_choice(result(op), &right, &table[operand(op, 2)->id]);
         return choice(right, table[operand(op, 2)->id], constant_bits(&left) & ~left.conditional);
     case OP_CAST:
         return cast_facts(table, op, left);

@@ -31,12 +31,6 @@ void find_facts(const Survey *survey, const Assumption *assumptions, Facts *fact
 /* Of the elements whose index is zero in the bits `ignored`. */
 int alignment_apart_from(const Facts *facts, uint32_t ignored);
 uint32_t constant_bits(const Facts *facts);
-/* Whether a mask is the same along these bits, whatever the signs of its operands. */
-static inline bool keeps_whole(const Facts *mask, uint32_t vector)
-{
-    return !(vector & (~constant_bits(mask) | mask->conditional));
-}
-
 /* The index bits that step through consecutive addresses, lowest first. Returns how many there are. */
 int contiguous_bits(const Facts *facts, const Value *pointer, int8_t bits[MAX_INDEX_BITS]);
 

@@ -168,6 +168,15 @@ static Value *fold_dot_sum(Builder *builder, const Op *op)
     return NULL;
 }
 
+/* nvcc calls pow even for this. */
+static bool is_square(const Op *call)
+{
+    const bool is_power = string_equal(call->as.function, "powf") || string_equal(call->as.function, "pow");
+    const Value *exponent = is_power ? operand(call, 1) : NULL;
+    return exponent && is_made_by(exponent, OP_CONSTANT) &&
+           (type_is_float(exponent->type) ? exponent->op->as.real == 2 : exponent->op->as.integer == 2);
+}
+
 static Value *fold_elementwise(Builder *builder, const Op *op)
 {
     int64_t condition = 0;
@@ -175,6 +184,8 @@ static Value *fold_elementwise(Builder *builder, const Op *op)
         return is_integer_constant(operand(op, 0), &condition) ? operand(op, condition ? 1 : 2) : NULL;
     if (op->kind == OP_CAST)
         return fold_cast(builder, op);
+    if (op->kind == OP_CALL && is_square(op))
+        return build_binary(builder, OP_MULTIPLY, operand(op, 0), operand(op, 0));
     if (op->kind == OP_CALL || op->kind == OP_BITCAST)
         return NULL;
     Value *sum = op->kind == OP_ADD ? fold_dot_sum(builder, op) : NULL;

@@ -17,6 +17,21 @@ bool cannot_overflow(const Survey *survey, const Value *value)
     return known->magnitude < info->bits || (known->is_address && (!known->is_data || info->bits == 64));
 }
 
+bool may_be_written(const Survey *survey, const Value *pointer)
+{
+    const ValueSurvey *read = surveyed(survey, pointer);
+    if (read->roots != UNKNOWN_ROOT || !read->tables)
+        return (read->roots & survey->written) != 0;
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        const ValueSurvey *written = op_has(op, WRITES_MEMORY) ? surveyed(survey, operand(op, ACCESS_POINTER)) : NULL;
+        if (op->kind == OP_ASSEMBLY ||
+            (written && (written->roots & UNKNOWN_ROOT) && (!written->tables || (written->tables & read->tables))))
+            return true;
+    }
+    return false;
+}
+
 bool has_vector_form(const Survey *survey, const Op *op)
 {
     if (op->kind != OP_ATOMIC)
@@ -31,8 +46,12 @@ static bool spread_forward(const Survey *survey, const Value *from, const Value 
     const ValueSurvey *source = surveyed(survey, from);
     ValueSurvey *target = surveyed(survey, to);
     const Roots roots = target->roots | (to->type.is_pointer ? source->roots : 0);
-    const bool changed = roots != target->roots || (source->is_data && !target->is_data);
+    /* An offset says nothing of which array a pointer is in. */
+    const bool is_offset = to->type.is_pointer && !from->type.is_pointer && to->op && to->op->kind != OP_CAST;
+    const Roots tables = target->tables | (is_made_by(to, OP_LOAD) ? source->roots : is_offset ? 0 : source->tables);
+    const bool changed = roots != target->roots || tables != target->tables || (source->is_data && !target->is_data);
     target->roots = roots;
+    target->tables = tables;
     target->is_data |= source->is_data;
     return changed;
 }
@@ -79,7 +98,7 @@ static void seed(const Survey *survey, Op *op)
         ValueSurvey *used = surveyed(survey, operand(op, i));
         PUSH(survey->kernel->arena, used->users, op);
         used->is_address |= (is_access && i <= ACCESS_MASK) || (is_counted && i < LOOP_INITIAL);
-        used->feeds_dot |= op->kind == OP_DOT && i < 2;
+        used->feeds_dot |= op->kind == OP_DOT && i < 2 ? DOT_LEFT << i : 0;
         used->is_spread |= op->kind == OP_VIEW && view_broadcasts(op);
     }
     for (int i = 0; i < op->results.count; i++)

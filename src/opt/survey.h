@@ -7,17 +7,20 @@
 /* A set of pointer parameters. Past 63 of them, some share a bit, which only makes answers more careful. */
 typedef uint64_t Roots;
 
+enum { DOT_LEFT = 1, DOT_RIGHT = 2 };
+
 typedef struct ValueSurvey {
     OpList users;
     Roots roots;      /* of a pointer: the parameters that it may point into */
+    Roots tables;     /* the parameters whose elements went into it, as addresses do into a pointer read from a table */
     uint32_t varying; /* the index bits on which an element may depend */
     uint32_t affine;  /* the index bits that each add one scalar to the element, wherever it is */
     int affine_size;  /* how many ops that sum takes to spell */
     int magnitude;    /* of an integer: its absolute value is below 2 to this power */
     bool is_data;     /* depends on memory */
     bool is_address;  /* goes into an address, a mask or a loop bound */
-    bool feeds_dot;   /* reaches a dot's left or right operand, elementwise */
-    bool is_spread;   /* reaches a broadcast, elementwise */
+    uint8_t feeds_dot; /* the operands of dots that it reaches, elementwise */
+    bool is_spread;    /* reaches a broadcast, elementwise */
 } ValueSurvey;
 
 typedef struct Survey {
@@ -36,6 +39,9 @@ static inline ValueSurvey *surveyed(const Survey *survey, const Value *value)
 
 /* Whether the integer sum, difference or product is known, or may be assumed, to fit its type. */
 bool cannot_overflow(const Survey *survey, const Value *value);
+/* Whether the kernel may write what a load reads. Pointers read from different tables count as different parameters do.
+ */
+bool may_be_written(const Survey *survey, const Value *pointer);
 /* Whether it is an access that one instruction can make for several consecutive elements. */
 bool has_vector_form(const Survey *survey, const Op *op);
 

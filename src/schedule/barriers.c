@@ -155,7 +155,7 @@ static Statement *walk_effects(Placer *placer, Statement *statement, Pending *pe
 {
     const char *reason = NULL;
     for (const Statement *one = statement; one && one->kind == STATEMENT_EFFECT; one = one->next)
-        for (int i = 0; i < pending->count && !reason; i++)
+        for (int i = 0; i < pending->count && !reason && !one->effect->is_repeated; i++)
             reason = conflict(placer, &pending->items[i], one->effect);
     if (reason && placer->is_trial) {
         placer->needed = placer->needed ? placer->needed : reason;

@@ -1,6 +1,7 @@
 #include "schedule/roles.h"
 
 #include "ir/view.h"
+#include "layout/dot_layout.h"
 
 static bool is_producer_effect(const Op *op)
 {
@@ -16,8 +17,7 @@ static bool is_consumer_effect(const Op *op)
 static bool producer_can_run(const Survey *survey, const Op *op)
 {
     if (op->kind == OP_LOAD || op->kind == OP_FETCH)
-        return op->as.cache != CACHE_VOLATILE &&
-               !(surveyed(survey, operand(op, ACCESS_POINTER))->roots & survey->written);
+        return op->as.cache != CACHE_VOLATILE && !may_be_written(survey, operand(op, ACCESS_POINTER));
     const bool is_control = op_has(op, TERMINATOR) || (op->regions[0] && !op_has(op, PURE));
     return is_control || op_has(op, ELEMENTWISE) || op->kind == OP_VIEW || (op_has(op, PURE) && !op->operands.count);
 }
@@ -69,8 +69,18 @@ int bytes_of_stage(const Op *loop)
     return bytes;
 }
 
+bool has_gather(const Survey *survey)
+{
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        if (op->kind == OP_FETCH && surveyed(survey, operand(op, ACCESS_POINTER))->affine != all_bits(result(op)))
+            return true;
+    }
+    return false;
+}
+
 /* Between dependent dots the tensor cores wait for elementwise work, so only more blocks can keep them busy. */
-static int blocks_for_loop(const Kernel *kernel, const Op *loop)
+static int blocks_for_loop(const Survey *survey, const Op *loop)
 {
     enum { FEW_REGISTERS = 64 };
     int dots = 0, registers = 0;
@@ -78,12 +88,20 @@ static int blocks_for_loop(const Kernel *kernel, const Op *loop)
         dots += op->kind == OP_DOT;
         registers += op->kind == OP_DOT ? (1 << value_bits(result(op))) / WARPGROUP_THREADS : 0;
     }
-    return kernel->num_warps > 4 ? 1 : dots > 1 && registers <= FEW_REGISTERS ? 3 : 2;
+    return survey->kernel->num_warps > 4 ? 1 : dots > 1 && registers <= FEW_REGISTERS && !has_gather(survey) ? 3 : 2;
 }
 
-static void add_pipeline(Roles *roles, const Kernel *kernel, const Op *loop)
+/* ptxas refuses a wgmma whose sums do not fit in the registers that a thread has at launch. */
+static int blocks_for_dot(const Op *dot)
 {
-    roles->most_blocks = minimum(roles->most_blocks, blocks_for_loop(kernel, loop));
+    enum { MAX_COLUMNS = 256, OTHER_REGISTERS = 32 };
+    const int registers = minimum(1 << dot_shape(dot).n, MAX_COLUMNS) / 2 + OTHER_REGISTERS;
+    return REGISTERS_OF_MULTIPROCESSOR / (2 * WARPGROUP_THREADS * registers);
+}
+
+static void add_pipeline(Roles *roles, const Survey *survey, const Op *loop)
+{
+    roles->most_blocks = minimum(roles->most_blocks, blocks_for_loop(survey, loop));
     roles->stage_bytes = maximum(roles->stage_bytes, bytes_of_stage(loop));
     roles->wanted_stages = maximum(roles->wanted_stages, loop->as.loop.num_stages);
     for (int i = 0; i < LOOP_INITIAL; i++)
@@ -99,6 +117,8 @@ bool split_roles(const Survey *survey, Roles *roles)
                      .most_blocks = INT32_MAX, .is_persistent = true};
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
+        if (op->kind == OP_DOT)
+            roles->most_blocks = minimum(roles->most_blocks, blocks_for_dot(op));
         if (roles->producer.ops[op->id] && !producer_can_run(survey, op))
             return false;
         const bool is_relaxed = op->kind == OP_ATOMIC && !op->as.atomic.acquires;
@@ -106,7 +126,7 @@ bool split_roles(const Survey *survey, Roles *roles)
             return false;
         roles->is_persistent &= !may_synchronise(op);
         if (op->kind == OP_PIPELINE)
-            add_pipeline(roles, kernel, op);
+            add_pipeline(roles, survey, op);
     }
     return roles->stage_bytes > 0;
 }

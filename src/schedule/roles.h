@@ -9,6 +9,7 @@
 #include "opt/survey.h"
 
 enum { WARPGROUP_BITS = 7, WARPGROUP_THREADS = 1 << WARPGROUP_BITS, TILE_ALIGNMENT = 1024, MAX_STAGES = 8 };
+enum { REGISTERS_OF_MULTIPROCESSOR = 64 * 1024 };
 
 typedef struct Roles {
     Liveness producer, consumer;
@@ -20,6 +21,8 @@ typedef struct Roles {
 
 /* Returns false if the kernel cannot be split. */
 bool split_roles(const Survey *survey, Roles *roles);
+/* Then the producer keeps an address for each row, which takes it more registers. */
+bool has_gather(const Survey *survey);
 /* The room that a FETCH's tile takes in a stage. */
 int staged_bytes(const Op *fetch);
 /* And all those of a PIPELINE. */

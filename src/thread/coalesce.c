@@ -220,9 +220,19 @@ static void note_variables(Body *body)
     }
 }
 
+/* A helper may write through the address. */
+static void note_address_taken(void *context, Expression *expression)
+{
+    (void)context;
+    if (expression->kind == EXPRESSION_UNARY && string_equal(expression->text, "&") &&
+        expression->operands[0]->variable)
+        variable_now(expression->operands[0]->variable)->is_reassigned = true;
+}
+
 static void remove_self_copies(Body *body)
 {
     FOR_EACH_STATEMENT (statement, body) {
+        visit_expressions(statement, note_address_taken, NULL);
         remove_self_copies(&statement->body);
         remove_self_copies(&statement->otherwise);
         Variable *to = NULL, *from = NULL;

@@ -147,7 +147,5 @@ void name_variables(ThreadKernel *kernel, const Map *reserved)
         name_variable(&namer, kernel->parameters.items[i]);
     if (kernel->aligned)
         name_variable(&namer, kernel->aligned);
-    if (kernel->whole)
-        name_variable(&namer, kernel->whole);
     name_body(&namer, &kernel->body);
 }

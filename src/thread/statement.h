@@ -41,7 +41,8 @@ typedef struct Effect {
     const Value *address; /* with `layout`: equal in two effects if each thread meets only its own elements */
     const Layout *layout;
     bool is_by_first_thread;
-    int commutes; /* atomics of one nonzero class need no order among them */
+    int commutes;     /* atomics of one nonzero class need no order among them */
+    bool is_repeated; /* marked once before, ahead of barriers of its own, so it calls for none but must stay pending */
 } Effect;
 
 typedef struct Body {
@@ -123,7 +124,7 @@ typedef struct ThreadKernel {
     Arena *arena;
     VECTOR(Variable *) parameters;
     Variable *thread;
-    Variable *aligned, *whole; /* the template parameters, or NULL */
+    Variable *aligned; /* the template parameter, or NULL */
     Body body;
     VECTOR(Buffer *) buffers;
     VECTOR(LayoutNote) notes;

@@ -4,12 +4,6 @@
 #include <string.h>
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// Moves 16 bytes with one instruction. Both addresses are multiples of 16.
-static __device__ __forceinline__ void copy16(void *to, const void *from)
-{
-    *(uint4 *)to = *(const uint4 *)from;
-}
-
 // Returns the value held by lane (this lane ^ lane_mask). The whole warp trades registers, 32 bits at a time.
 template <typename T> static __device__ __forceinline__ T shuffle_xor(T value, int lane_mask)
 {
@@ -21,6 +15,23 @@ template <typename T> static __device__ __forceinline__ T shuffle_xor(T value, i
     return value;
 }
 
+// 2 to the power x, in one instruction of the special function unit. Subnormals count as zero.
+static __device__ __forceinline__ float fast_exp2(float x)
+{
+    float result;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+}
+#endif
+
+// e to the power x. Squaring the root keeps subnormal results, in fewer instructions than __expf takes to.
+static __device__ __forceinline__ float fast_exp(float x)
+{
+    const float root = fast_exp2(x * 0.72134752f); // half of log2(e)
+    return root * root;
+}
+
+#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // a / b within 2 ulp, as Triton divides. C's correctly rounded division takes several times as many instructions.
 static __device__ __forceinline__ float fast_divide(float a, float b)
 {
@@ -28,16 +39,83 @@ static __device__ __forceinline__ float fast_divide(float a, float b)
     asm("div.full.f32 %0, %1, %2;" : "=f"(quotient) : "f"(a), "f"(b));
     return quotient;
 }
+
+// Moves 16 bytes with one instruction. Both addresses are multiples of 16.
+static __device__ __forceinline__ void copy16(void *to, const void *from)
+{
+    *(uint4 *)to = *(const uint4 *)from;
+}
 #endif
 
 // The kernel softmax, with BLOCK = 1024.
 // Inferred types, which -T overrides: x_ptr=*fp32, y_ptr=*fp32, stride=i32 and width=i32.
 // One program is one CUDA block of 128 threads.
-// [1024] blocks like x: a thread's x[i] is element [i / 4 * 512 + t * 4 + i % 4].
-// ALIGNED allows wide accesses: x_ptr and y_ptr are multiples of 16; stride is a multiple of 4.
-// WHOLE drops the code for vectors that a mask cuts, which saves registers: also, width is a multiple of 4.
-template <bool ALIGNED, bool WHOLE>
+// [1024] blocks like x: a thread's x[i] is element [i * 128 + t].
 static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr, float *y_ptr, int stride, int width)
+{
+    extern __shared__ __align__(1024) char shared_memory[];
+    const int t = threadIdx.x;
+
+    // 4: columns = tl.arange(0, BLOCK)
+    const int columns = t;
+
+    // 5: offsets = tl.program_id(0) * stride + columns
+    const int offsets = (int)blockIdx.x * stride + columns;
+
+    // 6: x = tl.load(x_ptr + offsets, mask=columns < width, other=-float("inf"))
+    float x[8];
+#pragma unroll
+    for (int i = 0; i < 8; i++)
+        x[i] = columns + i * 128 < width ? x_ptr[offsets + i * 128] : -INFINITY;
+
+    // 7: powers = tl.exp(x - tl.max(x, axis=0))
+    float largest = x[0];
+#pragma unroll
+    for (int i = 1; i < 8; i++)
+        largest = fmaxf(largest, x[i]);
+#pragma unroll
+    for (int distance = 1; distance < 32; distance *= 2)
+        largest = fmaxf(largest, shuffle_xor(largest, distance));
+    float *largest_of_warp = (float *)&shared_memory[0];
+    if (t % 32 == 0)
+        largest_of_warp[t / 32] = largest;
+    __syncthreads(); // all threads have written their parts
+    largest = largest_of_warp[0];
+#pragma unroll
+    for (int warp = 1; warp < 4; warp++)
+        largest = fmaxf(largest, largest_of_warp[warp]);
+    float powers[8];
+#pragma unroll
+    for (int i = 0; i < 8; i++)
+        powers[i] = fast_exp(x[i] - largest);
+
+    // 8: tl.store(y_ptr + offsets, powers / tl.sum(powers, axis=0), mask=columns < width)
+    float sum = 0.0f;
+#pragma unroll
+    for (int i = 0; i < 8; i++)
+        sum += powers[i];
+#pragma unroll
+    for (int distance = 1; distance < 32; distance *= 2)
+        sum += shuffle_xor(sum, distance);
+    float *sum_of_warp = (float *)&shared_memory[16];
+    if (t % 32 == 0)
+        sum_of_warp[t / 32] = sum;
+    __syncthreads(); // all threads have written their parts
+    sum = sum_of_warp[0];
+#pragma unroll
+    for (int warp = 1; warp < 4; warp++)
+        sum += sum_of_warp[warp];
+#pragma unroll
+    for (int i = 0; i < 8; i++)
+        if (columns + i * 128 < width)
+            y_ptr[offsets + i * 128] = fast_divide(powers[i], sum);
+}
+
+// The same with up to 16 bytes to an access, which takes fewer instructions. It is chosen if x_ptr and y_ptr are
+// multiples of 16; stride and width are multiples of 4.
+// [1024] blocks like x: a thread's x[i] is element [i / 4 * 512 + t * 4 + i % 4].
+static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *x_ptr, float *y_ptr, int stride,
+        int width)
 {
     extern __shared__ __align__(1024) char shared_memory[];
     const int t = threadIdx.x;
@@ -52,12 +130,12 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
     __align__(16) float x[8];
 #pragma unroll
     for (int v = 0; v < 2; v++) {
-        if (ALIGNED && columns + v * 512 + 3 < width) {
+        if (columns + v * 512 < width) {
             copy16(&x[v * 4], &x_ptr[offsets + v * 512]);
         } else {
 #pragma unroll
             for (int i = 0; i < 4; i++)
-                x[v * 4 + i] = !WHOLE && columns + v * 512 + i < width ? x_ptr[offsets + v * 512 + i] : -INFINITY;
+                x[v * 4 + i] = -INFINITY;
         }
     }
 
@@ -80,7 +158,7 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
     float powers[8];
 #pragma unroll
     for (int i = 0; i < 8; i++)
-        powers[i] = __expf(x[i] - largest);
+        powers[i] = fast_exp(x[i] - largest);
 
     // 8: tl.store(y_ptr + offsets, powers / tl.sum(powers, axis=0), mask=columns < width)
     float sum = 0.0f;
@@ -104,14 +182,8 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
 #pragma unroll
         for (int i = 0; i < 4; i++)
             quotient[i] = fast_divide(powers[v * 4 + i], sum);
-        if (ALIGNED && columns + v * 512 + 3 < width) {
+        if (columns + v * 512 < width)
             copy16(&y_ptr[offsets + v * 512], quotient);
-        } else {
-#pragma unroll
-            for (int i = 0; i < 4; i++)
-                if (!WHOLE && columns + v * 512 + i < width)
-                    y_ptr[offsets + v * 512 + i] = quotient[i];
-        }
     }
 }
 
@@ -120,10 +192,9 @@ extern "C" cudaError_t softmax_launch(cudaStream_t stream, dim3 grid, const floa
 {
     if (grid.x == 0 || grid.y == 0 || grid.z == 0)
         return cudaSuccess;
-    const bool aligned = ((uintptr_t)x_ptr | (uintptr_t)y_ptr) % 16 == 0 && stride % 4 == 0;
-    const bool whole = width % 4 == 0;
-    auto kernel = !aligned ? softmax_kernel<false, false> : whole ? softmax_kernel<true, true> : softmax_kernel<true,
-            false>;
+    auto kernel = softmax_kernel;
+    if (((uintptr_t)x_ptr | (uintptr_t)y_ptr) % 16 == 0 && (stride | width) % 4 == 0)
+        kernel = softmax_kernel_whole;
     cudaLaunchConfig_t config = {grid, dim3(128), 32, stream, NULL, 0};
     return cudaLaunchKernelEx(&config, kernel, x_ptr, y_ptr, stride, width);
 }

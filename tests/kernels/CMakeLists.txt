@@ -1,6 +1,7 @@
 # Every NAME.blk here, with its NAME.c, is a test. Each is translated and compiled when it runs, not in the build, so
 # that a fault in the translator fails the tests that meet it and no others.
 set(also_plain memory indices reductions ordering dot_loops tutorials)
+set(also_hopper attention dot_loops pipelines)
 set(also_oldest_gpu atomics floats dot_forms) # their helpers have fallbacks for sm_75
 
 find_program(B2CU_NVCC nvcc HINTS /usr/local/cuda/bin)
@@ -40,10 +41,16 @@ foreach(source IN LISTS sources)
     if(name IN_LIST also_oldest_gpu)
         add_gpu_tests(kernels/${name}/sm_75 "${source}" sm_75)
     endif()
+    if(name IN_LIST also_hopper AND NOT B2CU_TEST_ARCHITECTURE STREQUAL sm_90a)
+        add_gpu_tests(kernels/${name}/sm_90a "${source}" sm_90a)
+    endif()
     if(TARGET b2cu::cpu)
         add_cpu_test(kernels/${name}/cpu "${source}")
         if(name IN_LIST also_plain)
             add_cpu_test(kernels/${name}/plain "${source}" --plain)
+        endif()
+        if(name IN_LIST also_hopper)
+            add_cpu_test(kernels/${name}/hopper "${source}" --arch sm_90a)
         endif()
     endif()
 endforeach()

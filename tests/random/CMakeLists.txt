@@ -9,3 +9,15 @@ function(add_random_test name)
 endfunction()
 
 add_random_test(programs --count 25)
+
+# Shrunk programs that once failed.
+file(GLOB regressions CONFIGURE_DEPENDS regressions/*.blk)
+add_random_test(regressions ${regressions})
+
+# One that only ptxas refused.
+find_program(B2CU_NVCC nvcc HINTS /usr/local/cuda/bin)
+add_test(NAME random/wide_product/nvcc COMMAND sh -c [[
+    [ -x "$1" ] || { echo 'Skipped: there is no nvcc.'; exit 77; }
+    "$2" "$3" --arch sm_90a -o wide.cu && "$1" -gencode arch=compute_90a,code=sm_90a -cubin wide.cu]]
+    sh "${B2CU_NVCC}" $<TARGET_FILE:b2cu> "${CMAKE_CURRENT_SOURCE_DIR}/wide_product.blk")
+set_tests_properties(random/wide_product/nvcc PROPERTIES LABELS nvcc SKIP_RETURN_CODE 77)

@@ -1,10 +1,13 @@
 /* debug.c: printing, assertions and hints. */
+#include "base/bits.h"
 #include "front/builtins/builtins.h"
 #include "front/format.h"
 #include "front/operators.h"
 #include "front/tensor.h"
+#include "ir/view.h"
 
-/* A hint promises something of its operand's values. It changes none, so it is checked and dropped. */
+/* A hint promises something of its operand's values. It changes none. The back end finds or tests the rest for itself,
+ * but cannot know that `where(i < n, i, 0)` may be read as if it counted on. */
 Object *builtin_hint(Front *front, const Call *call)
 {
     Object *input = call->arguments[0], *given = call->arguments[1];
@@ -17,6 +20,9 @@ Object *builtin_hint(Front *front, const Call *call)
         if (!type_is_integer(own_type(front, numbers.items[i])))
             fail(front, "%s needs integers, but it is given %s", call->builtin->name,
                  describe(front, numbers.items[i]));
+    if (call->builtin->variant && rank == 1 && input->kind == OBJECT_TENSOR &&
+        numbers.items[0]->kind == OBJECT_INTEGER && numbers.items[0]->integer > 0)
+        input->value->run_bits = minimum(trailing_zeros((uint64_t)numbers.items[0]->integer), value_bits(input->value));
     return input;
 }
 

@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Callable
 from typing import Any
 
-ROUNDS, MOST_REPEATS, SECONDS_OF_A_ROUND = 15, 20, 2e-4
+CAPTURES, ROUNDS, MOST_REPEATS, SECONDS_OF_A_ROUND = 3, 5, 20, 2e-4
 FILLING_MICROSECONDS = 10  # a shorter launch mostly measures the GPU's latency
 
 
@@ -38,8 +38,10 @@ def time_in_turn(launches: list[Callable[[int], Any]]) -> list[float]:
 
     single = capture(launches[0], 1)
     repeats = min(MOST_REPEATS, math.ceil(SECONDS_OF_A_ROUND / min(seconds(single) for _ in range(3))))
-    graphs = [capture(launch, repeats) for launch in launches]
-    rounds = [[seconds(graph) for graph in graphs] for _ in range(ROUNDS)]
+    rounds: list[list[float]] = []
+    for _ in range(CAPTURES):
+        graphs = [capture(launch, repeats) for launch in launches]
+        rounds += [[seconds(graph) for graph in graphs] for _ in range(ROUNDS)]
     return [round(min(column) / repeats * 1e6, 2) for column in zip(*rounds, strict=True)]
 
 

@@ -5,6 +5,7 @@ The result file is rewritten before each step that could crash or hang, so that 
 
 from __future__ import annotations
 
+import fcntl
 import functools
 import json
 import time
@@ -135,6 +136,13 @@ class Worker:
             start_b2cu = functools.partial(building.call_launcher, library, file, check.launch, check.memory.reset())
             check.microseconds = time_in_turn([lambda _: start_triton(), start_b2cu])
 
+    def time_all(self) -> None:
+        with (self.settings.work / "timing.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # one script at a time
+            for agreeing in self.agreeing:
+                self.time_check(*agreeing)
+                self.write(*self.verdict(), finished=True)
+
     def verdict(self) -> tuple[str, str, str]:
         for status in (FAILS, NOT_REPEATABLE):
             if check := next((check for check in self.checks if check.status == status), None):
@@ -166,6 +174,5 @@ class Worker:
         self.enter("end")
         self.write(*self.verdict(), finished=True)
         # Last, since a kernel that changes its own inputs may not survive being repeated.
-        for agreeing in self.agreeing if self.settings.time else ():
-            self.time_check(*agreeing)
-            self.write(*self.verdict(), finished=True)
+        if self.settings.time:
+            self.time_all()
