@@ -97,6 +97,10 @@ static Value *fold_identity(Builder *builder, const Op *op, int side, int64_t nu
         return side == 1 && number == 1 ? other : NULL;
     case OP_REMAINDER:
         return side == 1 && number == 1 ? build_integer(builder, other->type.scalar, 0) : NULL;
+    case OP_GREATER_EQUAL:
+        return side == 1 && number == 0 && is_made_by(without_views(other), OP_ARANGE)
+                   ? build_integer(builder, SCALAR_I1, true)
+                   : NULL;
     default:
         return NULL;
     }
@@ -128,7 +132,10 @@ static Value *fold_cast(Builder *builder, const Op *op)
     const int64_t number = source->op->as.integer, exact = INT64_C(1) << 53;
     if (type_is_float(to) && (number > exact || number < (type_is(source->type, SCALAR_U64) ? 0 : -exact)))
         return NULL;
-    return build_integer(builder, to.scalar, to.scalar == SCALAR_I1 ? number != 0 : number);
+    Value *constant = build_integer(builder, to.scalar, to.scalar == SCALAR_I1 ? number != 0 : number);
+    if (type_is(source->type, SCALAR_I32) && to.scalar == SCALAR_I64)
+        constant->name = source->name;
+    return constant;
 }
 
 static Value *fold_view(Builder *builder, const Op *op)

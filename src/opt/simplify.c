@@ -14,6 +14,7 @@
 typedef struct Simplifier {
     Kernel *kernel;
     ValueList replacements; /* by value id */
+    ValueList twins;        /* by value id: the named arange that an unnamed one equals */
     Map known;              /* from an op's key to the op */
     bool again;
 } Simplifier;
@@ -33,20 +34,32 @@ static void lend_name(const Value *from, Value *to)
         to->name = from->name;
 }
 
+static void record(Arena *arena, ValueList *table, const Value *value, Value *entry)
+{
+    while (table->count <= value->id)
+        PUSH(arena, *table, NULL);
+    table->items[value->id] = entry;
+}
+
 static void replace(Simplifier *simplifier, const Value *value, Value *by)
 {
-    while (simplifier->replacements.count <= value->id)
-        PUSH(simplifier->kernel->arena, simplifier->replacements, NULL);
-    simplifier->replacements.items[value->id] = by;
+    record(simplifier->kernel->arena, &simplifier->replacements, value, by);
     lend_name(value, by);
 }
 
-static const char *op_key(Arena *arena, const Op *op)
+static int key_number(const Simplifier *simplifier, const Value *value)
 {
+    const Value *twin = value->id < simplifier->twins.count ? simplifier->twins.items[value->id] : NULL;
+    return (twin ? twin : value)->id;
+}
+
+static const char *op_key(const Simplifier *simplifier, const Op *op)
+{
+    Arena *arena = simplifier->kernel->arena;
     Text key = {.arena = arena};
     text_format(&key, "%d %s", op->kind, type_text(arena, result(op)->type));
     for (int i = 0; i < op->operands.count; i++)
-        text_format(&key, " %d", operand(op, i)->id);
+        text_format(&key, " %d", key_number(simplifier, operand(op, i)));
     if (op->kind == OP_CONSTANT)
         text_format(&key, " %" PRIx64 " %s", op->as.integer, result(op)->name ? result(op)->name : "");
     else if (op->kind == OP_CALL)
@@ -63,14 +76,19 @@ static Value *find_equal(Simplifier *simplifier, Op *op)
 {
     if (!op_has(op, PURE) || (op->operands.count && !op_has(op, ELEMENTWISE) && op->kind != OP_VIEW))
         return NULL;
-    const char *key = op_key(simplifier->kernel->arena, op);
+    const char *key = op_key(simplifier, op);
     const Op *earlier = map_get(&simplifier->known, key);
     /* The author's names are worth a repeated line, which nvcc shares anyway. */
     const char *name = result(op)->name;
-    if (earlier && earlier != op && region_contains(earlier->parent, op) &&
-        (!name || string_equal(name, result(earlier)->name)))
+    if (!earlier || earlier == op || !region_contains(earlier->parent, op) ||
+        (name && !string_equal(name, result(earlier)->name))) {
+        map_put(simplifier->kernel->arena, &simplifier->known, key, op);
+        return NULL;
+    }
+    if (op->kind != OP_ARANGE || string_equal(name, result(earlier)->name))
         return result(earlier);
-    map_put(simplifier->kernel->arena, &simplifier->known, key, op);
+    /* An arange of the same length may count something else, so it takes no name; but equal uses are still shared. */
+    record(simplifier->kernel->arena, &simplifier->twins, result(op), result(earlier));
     return NULL;
 }
 
@@ -133,6 +151,11 @@ static bool inline_constant_branch(Simplifier *simplifier, Op *op)
     return true;
 }
 
+static bool is_view_of(const Op *view, const Op *op)
+{
+    return view && view->kind == OP_VIEW && operand(view, 0) == result(op);
+}
+
 /* Returns whether the op can go. New ops are before it. */
 static bool simplify_op(Simplifier *simplifier, Op *op)
 {
@@ -140,6 +163,9 @@ static bool simplify_op(Simplifier *simplifier, Op *op)
         op->operands.items[i] = resolve(simplifier, operand(op, i));
     if (op->kind == OP_VIEW)
         lend_name(result(op), operand(op, 0));
+    /* `rows = tl.arange(0, N)[:, None]` must have its name before it can be taken for another arange. */
+    for (const Op *last = op; op->kind == OP_ARANGE && is_view_of(last->next, last); last = last->next)
+        lend_name(result(last->next), result(op));
     Builder builder = builder_before(simplifier->kernel, op);
     Value *simpler = prefer_scalars(&builder, op);
     if (!simpler)
