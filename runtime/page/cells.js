@@ -175,7 +175,7 @@ function cellsNotes() {
   function show(program, step) {
     Object.assign(shown, {program, step});
     const all = launch.programs[program].steps, site = step < 0 ? null : launch.sites[all[step].site];
-    programs.set(0, launch.programs.length - 1, program, `${programName(launch.programs[program])} of ${programName({id: launch.grid})}`);
+    programs.set(0, launch.programs.length - 1, program, `${programName(launch.programs[program])} of ${programName({id: launch.grid}).replaceAll(', ', ' × ')}`);
     steps.set(-1, all.length - 1, step, site ? `${step + 1}: ${site.kind}, ${placeText(site.place)}` : `all ${all.length}`);
     for (const picture of pictures) picture.draw();
   }

@@ -77,20 +77,24 @@ int family_least_shared_bytes(const Family *family)
 void write_family(Writer *writer, const Launcher *launcher, const Family *family)
 {
     for (int i = 0, written = 0; i < family->count; i++) {
-        if (family->functions[i].hopper && !written++)
+        if (family->functions[i].hopper && !written++) {
+            write_remark(writer, "Hopper's kernels come first. On other GPUs, resident_blocks gives 0.");
             write_line(writer, "const unsigned programs = count_programs(grid);");
+        }
         if (family->functions[i].hopper)
             write_hopper_launch(writer, launcher, &family->functions[i]);
     }
     const char *choice = write_choice(writer, launcher, family);
     const int shared_bytes = family_shared_bytes(family);
-    write_line(writer, "cudaLaunchConfig_t config = {grid, dim3(%d), %d, stream, NULL, 0};",
-               family->functions[0].code->num_threads, shared_bytes);
+    Arena *arena = writer->text.arena;
+    write_commented(writer,
+                    string_format(arena, "cudaLaunchConfig_t config = {grid, dim3(%d), %d, stream, NULL, 0};",
+                                  family->functions[0].code->num_threads, shared_bytes),
+                    shared_bytes ? string_format(arena, "with %d bytes of shared memory", shared_bytes) : NULL);
     if (shared_bytes > DEFAULT_SHARED_BYTES) {
         write_line(writer, "if (const cudaError_t error = fit_shared_memory(&config, kernel, %d))",
                    family_least_shared_bytes(family));
         write_line(writer, "    return error;");
     }
-    write_line(writer, "return cudaLaunchKernelEx(&config, %s%s);", choice,
-               parameter_list(writer->text.arena, launcher, false));
+    write_line(writer, "return cudaLaunchKernelEx(&config, %s%s);", choice, parameter_list(arena, launcher, false));
 }

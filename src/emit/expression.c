@@ -34,8 +34,22 @@ static Precedence binary_precedence(const char *symbol)
     return BINDS_ASSIGNMENT;
 }
 
+/* `(p + a)[b]` is written `*(p + a + b)`. Not `p[a + b]`: the sum of two offsets may need more than 32 bits. */
+static bool indexes_sum(const Expression *expression)
+{
+    return expression->kind == EXPRESSION_INDEX && is_binary(expression->operands[0], "+");
+}
+
+static bool is_address_of_sum(const Expression *expression)
+{
+    return expression->kind == EXPRESSION_UNARY && string_equal(expression->text, "&") &&
+           indexes_sum(expression->operands[0]);
+}
+
 static Precedence precedence(const Expression *expression)
 {
+    if (indexes_sum(expression) || is_address_of_sum(expression))
+        return indexes_sum(expression) ? BINDS_PREFIX : BINDS_SUM;
     switch (expression->kind) {
     case EXPRESSION_BINARY:
         return binary_precedence(expression->text);
@@ -65,7 +79,7 @@ static void print_binary(Text *text, const Expression *expression)
     const Precedence own = precedence(expression);
     Precedence left = own, right = own + 1;
     if (own == BINDS_BITWISE || own == BINDS_SHIFT)
-        left = right = BINDS_PRODUCT;
+        left = right = BINDS_PREFIX;
     else if (own == BINDS_COMPARISON)
         left = right = BINDS_SUM;
     else if (own == BINDS_OR || own == BINDS_AND)
@@ -77,9 +91,34 @@ static void print_binary(Text *text, const Expression *expression)
     print(text, expression->operands[1], right);
 }
 
+static void print_address(Text *text, const Expression *place)
+{
+    print(text, place->operands[0], BINDS_SUM);
+    text_append(text, " + ");
+    print(text, place->operands[1], BINDS_PRODUCT);
+}
+
+static void print_index(Text *text, const Expression *place)
+{
+    if (indexes_sum(place)) {
+        text_append(text, "*(");
+        print_address(text, place);
+        text_append_char(text, ')');
+        return;
+    }
+    print(text, place->operands[0], BINDS_POSTFIX);
+    text_append_char(text, '[');
+    print(text, place->operands[1], BINDS_SELECT);
+    text_append_char(text, ']');
+}
+
 static void print_unary(Text *text, const Expression *expression)
 {
     const Expression *inner = expression->operands[0];
+    if (is_address_of_sum(expression)) {
+        print_address(text, inner);
+        return;
+    }
     const bool is_postfix = expression->text[1] != '\0';
     text_append(text, is_postfix ? "" : expression->text);
     print(text, inner, expression->text[0] == '-' && inner->kind != EXPRESSION_CAST ? BINDS_POSTFIX : BINDS_PREFIX);
@@ -117,10 +156,7 @@ static void print_bare(Text *text, const Expression *expression)
         print(text, operands[0], BINDS_PREFIX);
         break;
     case EXPRESSION_INDEX:
-        print(text, operands[0], BINDS_POSTFIX);
-        text_append_char(text, '[');
-        print(text, operands[1], BINDS_SELECT);
-        text_append_char(text, ']');
+        print_index(text, expression);
         break;
     case EXPRESSION_CALL:
         text_format(text, "%s(", expression->text);

@@ -4,6 +4,7 @@
 #include "emit/helpers.h"
 #include "emit/kernel.h"
 #include "emit/launcher.h"
+#include "emit/quotation.h"
 #include "emit/tuner.h"
 
 const char *source_name(const Program *program)
@@ -17,6 +18,11 @@ static bool write_config(Writer *writer, const Launcher *launcher, bool is_defau
 {
     const StringList facts = instance_facts(writer->text.arena, launcher->instance);
     write_gap(writer);
+    const size_t begin = writer->text.length;
+    if (is_default)
+        write_description(writer, launcher->instance->span);
+    if (writer->text.length > begin)
+        write_remark(writer, "%s", "");
     for (int i = 0; i < facts.count; i++)
         write_remark(writer, "%s", facts.items[i]);
     const bool has_assembly = write_kernels(writer, launcher);

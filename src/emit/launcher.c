@@ -128,6 +128,23 @@ void open_function(Writer *writer, const Launcher *launcher, Entry entry, bool i
     writer->depth++;
 }
 
+/* A negative count is an empty grid. */
+static const char *extent_text(Arena *arena, const Launcher *launcher, const HostExpression *host)
+{
+    Expression *extent = host_code(arena, launcher, host);
+    if (extent->kind == EXPRESSION_INTEGER && extent->integer >= 0 && extent->integer <= INT32_MAX)
+        return expression_text(arena, extent);
+    /* The usual ones, `n` and `cdiv(n, BLOCK)` of an int, need no helper. */
+    const bool divides = host->kind == HOST_CEILING_DIVIDE && host->operands[1]->kind == HOST_INTEGER &&
+                         host->operands[1]->integer > 0 && host->operands[1]->integer <= INT32_MAX;
+    const HostExpression *count = divides ? host->operands[0] : host;
+    if (count->kind != HOST_ARGUMENT || !type_is(launcher->instance->parameters.items[count->integer].type, SCALAR_I32))
+        return expression_text(arena, MAKE_CALL(arena, "grid_extent", extent));
+    const char *name = launcher->parameters[count->integer]->name;
+    return divides ? string_format(arena, "%s > 0 ? (%s - 1) / %d + 1 : 0", name, name, (int)host->operands[1]->integer)
+                   : string_format(arena, "%s > 0 ? %s : 0", name, name);
+}
+
 static void write_run(Writer *writer, const Launcher *launcher, bool is_external)
 {
     Arena *arena = writer->text.arena;
@@ -135,12 +152,9 @@ static void write_run(Writer *writer, const Launcher *launcher, bool is_external
     Text grid = {.arena = arena};
     for (int axis = 0; axis < 3 && launcher->instance->grid[axis]; axis++) {
         write_divisor_checks(writer, launcher, launcher->instance->grid[axis]);
-        Expression *extent = host_code(arena, launcher, launcher->instance->grid[axis]);
-        if (extent->kind != EXPRESSION_INTEGER || extent->integer < 0 || extent->integer > INT32_MAX)
-            extent = MAKE_CALL(arena, "grid_extent", extent);
-        text_format(&grid, "%s%s", axis ? ", " : "", expression_text(arena, extent));
+        text_format(&grid, "%s%s", axis ? ", " : "", extent_text(arena, launcher, launcher->instance->grid[axis]));
     }
-    write_line(writer, "const dim3 grid = dim3(%s);", text_string(&grid));
+    write_line(writer, "const dim3 grid(%s);", text_string(&grid));
     write_line(writer, "return %s_launch(stream, grid%s);", launcher->instance->name,
                parameter_list(arena, launcher, false));
     close_block(writer);

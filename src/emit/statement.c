@@ -1,41 +1,37 @@
 /* statement.c: prints the statements of thread code. */
 #include <string.h>
 
-#include "emit/writer.h"
+#include "emit/quotation.h"
 
 static const char *spell(const Writer *writer, const Expression *expression)
 {
     return expression_text(writer->text.arena, expression);
 }
 
-static void write_quotation(Writer *writer, Span span)
+/* A note on a declaration, a test or a loop explains an idiom, so a function needs it only once. */
+static const char *new_note(Writer *writer, const Statement *statement)
 {
-    Arena *arena = writer->text.arena;
-    const char *path = span.source->path, *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    const char *label = span.source == writer->source ? string_format(arena, "%d:", span_line(span))
-                                                      : string_format(arena, "%s:%d:", file, span_line(span));
-    const int width = (int)strlen(label);
-    for (const char *line = span_text(arena, span); *line; label = "") {
-        const int length = (int)strcspn(line, "\n");
-        write_remark(writer, "%-*s %.*s", label[0] ? width : width + 4, label, length, line);
-        line += length;
-        line += strspn(line, "\n \t");
-    }
+    if (!statement->comment || map_get(&writer->said, statement->comment))
+        return NULL;
+    map_put(writer->text.arena, &writer->said, statement->comment, writer);
+    return statement->comment;
 }
 
 static void write_declaration(Writer *writer, const Statement *statement)
 {
     const Variable *variable = statement->variable;
-    const char *declarator = declarator_text(writer->text.arena, variable);
+    Text code = {.arena = writer->text.arena};
+    const char *declarator = declarator_text(code.arena, variable);
     if (variable->length) {
-        write_line(writer, "%s%s[%d]%s;", variable->is_aligned ? "__align__(16) " : "", declarator, variable->length,
-                   statement->value ? " = {}" : "");
+        text_format(&code, "%s%s[%d]%s;", variable->is_aligned ? "__align__(16) " : "", declarator, variable->length,
+                    statement->value ? " = {}" : "");
     } else if (statement->value) {
         const bool is_const = !variable->is_reassigned && !string_ends_with(variable->type, "*");
-        write_line(writer, "%s%s = %s;", is_const ? "const " : "", declarator, spell(writer, statement->value));
+        text_format(&code, "%s%s = %s;", is_const ? "const " : "", declarator, spell(writer, statement->value));
     } else {
-        write_line(writer, "%s;", declarator);
+        text_format(&code, "%s;", declarator);
     }
+    write_commented(writer, text_string(&code), new_note(writer, statement));
 }
 
 static void write_assignment(Writer *writer, const Statement *statement)
@@ -43,7 +39,8 @@ static void write_assignment(Writer *writer, const Statement *statement)
     const Expression *value = statement->value;
     const char *target = spell(writer, statement->target);
     const bool has_short_form =
-        value->kind == EXPRESSION_BINARY && strchr("+-*/%^&|", value->text[0]) && !value->text[1];
+        is_binary(value, "<<") || is_binary(value, ">>") ||
+        (value->kind == EXPRESSION_BINARY && strchr("+-*/%^&|", value->text[0]) && !value->text[1]);
     if (has_short_form && expression_equal(value->operands[0], statement->target))
         write_line(writer, "%s %s= %s;", target, value->text, spell(writer, value->operands[1]));
     else
@@ -75,20 +72,53 @@ static const Statement *sole_statement(const Body *body)
 
 static void write_indented(Writer *writer, const Body *body)
 {
+    const Span origin = writer->origin;
     writer->depth++;
     write_body(writer, body);
     writer->depth--;
+    writer->origin = origin;
+}
+
+static void mark(Writer *writer, const Statement *statement, size_t begin)
+{
+    PUSH(writer->text.arena, writer->marks, ((Mark){statement, NULL, begin, writer->text.length}));
+}
+
+/* The test, if that and its quotation are all that an `else` holds. */
+static const Statement *chained_if(const Body *otherwise)
+{
+    const Statement *first = otherwise->first;
+    const Statement *test = first && first->kind == STATEMENT_SOURCE ? first->next : NULL;
+    return test && test->kind == STATEMENT_IF && !test->next ? test : NULL;
+}
+
+static void write_else(Writer *writer, const Body *otherwise)
+{
+    const Statement *test = chained_if(otherwise);
+    if (test) {
+        const size_t begin = writer->text.length;
+        writer->origin = otherwise->first->source;
+        write_line(writer, "} else if (%s) {", spell(writer, test->value));
+        writer->depth++;
+        write_quotation(writer, writer->origin);
+        writer->depth--;
+        write_indented(writer, &test->body);
+        write_else(writer, &test->otherwise);
+        mark(writer, test, begin);
+    } else if (!body_is_idle(otherwise)) {
+        write_line(writer, "} else {");
+        write_indented(writer, otherwise);
+    }
 }
 
 static void write_if(Writer *writer, const Statement *statement)
 {
     const bool has_braces = !is_short_if(statement);
-    write_line(writer, "if (%s)%s", spell(writer, statement->value), has_braces ? " {" : "");
+    const char *test = spell(writer, statement->value);
+    write_commented(writer, string_format(writer->text.arena, "if (%s)%s", test, has_braces ? " {" : ""),
+                    new_note(writer, statement));
     write_indented(writer, &statement->body);
-    if (!body_is_idle(&statement->otherwise)) {
-        write_line(writer, "} else {");
-        write_indented(writer, &statement->otherwise);
-    }
+    write_else(writer, &statement->otherwise);
     if (has_braces)
         write_line(writer, "}");
 }
@@ -96,6 +126,9 @@ static void write_if(Writer *writer, const Statement *statement)
 static void write_loop(Writer *writer, const Statement *loop)
 {
     const char *brace = sole_statement(&loop->body) ? "" : " {", *count = spell(writer, loop->unroll_count);
+    const char *note = new_note(writer, loop);
+    if (note)
+        write_remark(writer, "%s", note);
     if (loop->is_unrolled)
         write_line(writer,
                    strchr(count, ' ') ? "#pragma unroll (%s)"
@@ -114,61 +147,93 @@ static void write_loop(Writer *writer, const Statement *loop)
 
 static void write_simple(Writer *writer, const char *code, const char *comment)
 {
-    write_line(writer, "%s;", code);
-    if (comment) {
-        writer->text.length--;
-        text_format(&writer->text, " // %s\n", comment_text(writer->text.arena, comment));
+    write_commented(writer, string_format(writer->text.arena, "%s;", code), comment);
+}
+
+const char *barrier_reason(Arena *arena, const Statement *barrier)
+{
+    const Effect *earlier = barrier->effect;
+    if (!earlier)
+        return barrier->comment;
+    const char *name = earlier->buffer->tile ? earlier->buffer->tile->pointer->name : NULL;
+    name = name ? name : earlier->buffer->stage_bytes ? "the ring" : "a tile";
+    return earlier->writes ? string_format(arena, "all threads have written their parts of %s", name)
+                           : string_format(arena, "all threads have read %s, so its bytes can be reused", name);
+}
+
+static void write_scope(Writer *writer, const Statement *scope)
+{
+    write_line(writer, "{");
+    writer->depth++;
+    write_body(writer, &scope->body);
+    close_block(writer);
+}
+
+static void write_statement(Writer *writer, const Statement *statement)
+{
+    switch (statement->kind) {
+    case STATEMENT_SOURCE:
+        write_quotation(writer, statement->source);
+        break;
+    case STATEMENT_COMMENT:
+        write_remark(writer, "%s", statement->comment);
+        break;
+    case STATEMENT_BARRIER:
+        write_simple(writer, writer->barrier ? spell(writer, writer->barrier) : "__syncthreads()",
+                     barrier_reason(writer->text.arena, statement));
+        break;
+    case STATEMENT_DECLARE:
+        write_declaration(writer, statement);
+        break;
+    case STATEMENT_ASSIGN:
+        write_assignment(writer, statement);
+        break;
+    case STATEMENT_EVALUATE:
+        write_simple(writer, spell(writer, statement->value), statement->comment);
+        break;
+    case STATEMENT_IF:
+        write_if(writer, statement);
+        break;
+    case STATEMENT_LOOP:
+        write_loop(writer, statement);
+        break;
+    case STATEMENT_BREAK:
+        write_line(writer, "break;");
+        break;
+    case STATEMENT_RETURN:
+        write_line(writer, "return;");
+        break;
+    case STATEMENT_CONTINUE:
+        write_line(writer, "continue;");
+        break;
+    case STATEMENT_GROUP:
+        write_scope(writer, statement);
+        break;
+    case STATEMENT_EFFECT:
+        break;
     }
+}
+
+/* Code that goes back and forth between a call and its function need not be quoted where it has nothing to show. */
+static bool is_needless_quotation(const Writer *writer, const Statement *statement)
+{
+    return statement->kind == STATEMENT_SOURCE && statement->next && statement->next->kind == STATEMENT_SOURCE &&
+           was_quoted(writer, statement->source);
 }
 
 void write_body(Writer *writer, const Body *body)
 {
-    bool after_quotation = false;
+    const Statement *previous = NULL;
     FOR_EACH_STATEMENT (statement, body) {
-        if (statement->kind == STATEMENT_SOURCE && !after_quotation)
+        if (statement->kind == STATEMENT_EFFECT || is_needless_quotation(writer, statement))
+            continue;
+        if (statement->source.source)
+            writer->origin = statement->source;
+        if (previous && previous->kind != STATEMENT_SOURCE && (statement->source.source || previous->region))
             write_gap(writer);
         const size_t begin = writer->text.length;
-        switch (statement->kind) {
-        case STATEMENT_SOURCE:
-            write_quotation(writer, statement->source);
-            writer->origin = statement->source;
-            break;
-        case STATEMENT_COMMENT:
-            write_remark(writer, "%s", statement->comment);
-            break;
-        case STATEMENT_BARRIER:
-            write_simple(writer, writer->barrier ? spell(writer, writer->barrier) : "__syncthreads()",
-                         statement->comment);
-            break;
-        case STATEMENT_DECLARE:
-            write_declaration(writer, statement);
-            break;
-        case STATEMENT_ASSIGN:
-            write_assignment(writer, statement);
-            break;
-        case STATEMENT_EVALUATE:
-            write_simple(writer, spell(writer, statement->value), statement->comment);
-            break;
-        case STATEMENT_IF:
-            write_if(writer, statement);
-            break;
-        case STATEMENT_LOOP:
-            write_loop(writer, statement);
-            break;
-        case STATEMENT_BREAK:
-            write_line(writer, "break;");
-            break;
-        case STATEMENT_RETURN:
-            write_line(writer, "return;");
-            break;
-        case STATEMENT_CONTINUE:
-            write_line(writer, "continue;");
-            break;
-        case STATEMENT_GROUP:
-        case STATEMENT_EFFECT:
-            continue;
-        }
-        PUSH(writer->text.arena, writer->marks, ((Mark){statement, NULL, begin, writer->text.length}));
-        after_quotation = statement->kind == STATEMENT_SOURCE;
+        write_statement(writer, statement);
+        mark(writer, statement, begin);
+        previous = statement;
     }
 }

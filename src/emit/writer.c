@@ -1,5 +1,6 @@
 #include "emit/writer.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/bits.h"
@@ -9,7 +10,7 @@ enum { LINE_WIDTH = 120, INDENT = 4, CONTINUATION = 8 };
 /* How bad a break at this space would be, or -1. Shallow places and weak operators are best. */
 static int break_cost(const char *line, int at, int depth)
 {
-    static const char *const BEFORE[] = {"? ", ": ", "|| ", "&& ", "| ", "^ ", "+ ", "- ", "* "};
+    static const char *const BEFORE[] = {"? ", ": ", "|| ", "&& ", "| ", "^ ", "+ ", "- ", "* ", "& "};
     if (line[at - 1] == ',' || line[at - 1] == ';')
         return 16 * depth;
     for (int i = 0; i < COUNT_OF(BEFORE); i++)
@@ -26,7 +27,7 @@ static int find_break(const char *line, int room)
     for (int at = 0; line[at] && (at <= room || !best); at++) {
         if (in_string) {
             in_string = line[at] != '"';
-            at += line[at] == '\\';
+            at += line[at] == '\\' && line[at + 1];
             continue;
         }
         in_string = line[at] == '"';
@@ -49,9 +50,14 @@ static const char *formatted(Arena *arena, const char *format, va_list arguments
 static void write_line_directive(Writer *writer)
 {
     Arena *arena = writer->text.arena;
-    if (writer->has_line_directives && writer->origin.source)
-        text_format(&writer->text, "#line %d %s\n", span_line(writer->origin),
-                    expression_text(arena, make_string(arena, writer->origin.source->path)));
+    const Source *source = writer->origin.source;
+    if (!writer->has_line_directives || !source)
+        return;
+    text_format(&writer->text, "#line %d", span_line(writer->origin));
+    if (source != writer->directed)
+        text_format(&writer->text, " %s", expression_text(arena, make_string(arena, source->path)));
+    text_append_char(&writer->text, '\n');
+    writer->directed = source;
 }
 
 void write_line(Writer *writer, const char *format, ...)
@@ -60,7 +66,10 @@ void write_line(Writer *writer, const char *format, ...)
     va_start(arguments, format);
     const char *line = formatted(writer->text.arena, format, arguments);
     va_end(arguments);
-    const int first_indent = line[0] == '#' ? 0 : INDENT * writer->depth;
+    /* The preprocessor may skip the directive that named a file. */
+    const bool is_conditional = line[0] == '#' && !string_starts_with(line, "#pragma");
+    writer->directed = is_conditional ? NULL : writer->directed;
+    const int first_indent = is_conditional ? 0 : INDENT * writer->depth;
     for (int indent = first_indent;; indent = first_indent + CONTINUATION) {
         const int room = maximum(LINE_WIDTH - indent, LINE_WIDTH / 2), length = (int)strlen(line);
         const int end = length > room && line[0] != '#' ? find_break(line, room) : 0;
@@ -100,25 +109,65 @@ const char *comment_text(Arena *arena, const char *text)
     return text_string(&safe);
 }
 
+/* The last space within `room` columns, or else the end. */
+static int find_space(const char *text, int room)
+{
+    const int length = (int)strlen(text);
+    for (int at = length > room ? room : 0; at > room / 4; at--)
+        if (text[at] == ' ')
+            return at;
+    return length;
+}
+
+static void write_remark_line(Writer *writer, const char *lead, const char *text, int length)
+{
+    const char *line = string_format(writer->text.arena, " %s%.*s", lead, length, text);
+    /* A backslash at the end would swallow the next line. */
+    int shown = (int)strlen(line);
+    while (shown > 0 && (line[shown - 1] == '\\' || line[shown - 1] == ' '))
+        shown--;
+    text_format(&writer->text, "%*s//%.*s\n", INDENT * writer->depth, "", shown, line);
+}
+
+static int room_in_remark(const Writer *writer, const char *lead)
+{
+    return maximum(LINE_WIDTH - INDENT * writer->depth - (int)strlen("// ") - (int)strlen(lead), LINE_WIDTH / 2);
+}
+
 void write_remark(Writer *writer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const char *rest = comment_text(writer->text.arena, formatted(writer->text.arena, format, arguments));
     va_end(arguments);
-    const int indent = INDENT * writer->depth, room = maximum(LINE_WIDTH - indent - 3, LINE_WIDTH / 2);
     do {
-        int end = (int)strlen(rest);
-        for (int at = end > room ? room : 0; at > room / 4; at--)
-            if (rest[at] == ' ' && end > room)
-                end = at;
-        /* A backslash at the end would swallow the next line. */
-        int shown = end;
-        while (shown > 0 && (rest[shown - 1] == '\\' || rest[shown - 1] == ' '))
-            shown--;
-        text_format(&writer->text, "%*s//%s%.*s\n", indent, "", shown ? " " : "", shown, rest);
+        const int end = find_space(rest, room_in_remark(writer, ""));
+        write_remark_line(writer, "", rest, end);
         rest += end + (rest[end] == ' ');
     } while (*rest);
+}
+
+void write_code_remark(Writer *writer, const char *lead, const char *code)
+{
+    Arena *arena = writer->text.arena;
+    lead = string_format(arena, "%s ", comment_text(arena, lead));
+    const char *margin = string_format(arena, "%*s", (int)strlen(lead) + INDENT, "");
+    for (const char *rest = comment_text(arena, code); *rest; lead = margin) {
+        const int room = room_in_remark(writer, lead);
+        int end = (int)strlen(rest) > room ? find_break(rest, room) : 0;
+        end = end && end <= room ? end : find_space(rest, room);
+        write_remark_line(writer, lead, rest, end);
+        rest += end + strspn(rest + end, " ");
+    }
+}
+
+void write_commented(Writer *writer, const char *code, const char *comment)
+{
+    const bool fits =
+        comment && INDENT * writer->depth + (int)(strlen(code) + strlen(" // ") + strlen(comment)) <= LINE_WIDTH;
+    if (comment && !fits)
+        write_remark(writer, "%c%s.", toupper((unsigned char)comment[0]), comment + 1);
+    write_line(writer, "%s%s%s", code, fits ? " // " : "", fits ? comment_text(writer->text.arena, comment) : "");
 }
 
 void write_gap(Writer *writer)

@@ -1,29 +1,15 @@
 /* barriers.c: every place where threads wait for one another, and what is true once they go on. */
+#include "emit/writer.h"
 #include "explain/findings.h"
-
-/* The shared memory that the next statement to touch any is about, or NULL. */
-static const char *next_buffer(const Findings *findings, const Statement *barrier)
-{
-    const Statement *next = barrier->next;
-    for (; next && next->kind == STATEMENT_EFFECT; next = next->next)
-        for (int i = 0; i < findings->buffers.count; i++)
-            if (findings->buffers.items[i].buffer == next->effect->buffer)
-                return findings->buffers.items[i].name;
-    return NULL;
-}
 
 static BarrierFinding describe_barrier(const Findings *findings, const Statement *barrier)
 {
     Arena *arena = findings->arena;
     const Expression *call = findings->code->barrier;
-    const char *who = call ? "the consumers wait" : "threads wait", *buffer = next_buffer(findings, barrier);
+    const char *who = call ? "the consumers wait" : "threads wait", *reason = barrier_reason(arena, barrier);
     BarrierFinding finding = {.call = call ? call->text : "__syncthreads"};
-    if (!barrier->comment)
-        finding.reason = string_format(arena, "%s here because the source asks for it", who);
-    else
-        finding.reason =
-            string_format(arena, "%s here%s; past this point, %s", who,
-                          buffer ? string_format(arena, " before using `%s`", buffer) : "", barrier->comment);
+    finding.reason = reason ? string_format(arena, "%s here; past this point, %s", who, reason)
+                            : string_format(arena, "%s here because the source asks for it", who);
     return finding;
 }
 

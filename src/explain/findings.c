@@ -39,18 +39,20 @@ Span line_origin(const Findings *findings, int line)
     return line >= findings->first && line <= findings->last ? findings->origins[line - findings->first] : (Span){0};
 }
 
-/* A quotation speaks for what follows it, to the end of its body. */
-static void find_origins(Findings *findings, const Body *body, Span origin)
+/* A quotation speaks for what follows it, to the end of its body; a scope's braces do not end it. */
+static Span find_origins(Findings *findings, const Body *body, Span origin)
 {
     FOR_EACH_STATEMENT (statement, body) {
-        if (statement->kind == STATEMENT_SOURCE)
+        if (statement->source.source)
             origin = statement->source;
         const Lines lines = statement_lines(findings, statement);
         for (int line = lines.first; line && line <= lines.last; line++)
             findings->origins[line - findings->first] = origin;
-        find_origins(findings, &statement->body, origin);
+        const Span last = find_origins(findings, &statement->body, origin);
         find_origins(findings, &statement->otherwise, origin);
+        origin = statement->kind == STATEMENT_GROUP ? last : origin;
     }
+    return origin;
 }
 
 /* The generated file, and the kernels of one launcher printed again for their marks. */

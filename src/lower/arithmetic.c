@@ -7,12 +7,18 @@
 #include "ir/builder.h"
 #include "lower/lowering.h"
 
+/* A cast that changes no value, and leaves a signed operand. */
+static Expression *harmless_cast(Arena *arena, const char *type, Expression *operand)
+{
+    Expression *cast = make_cast(arena, type, operand);
+    cast->integer = true;
+    return cast;
+}
+
 Expression *bare(Expression *expression)
 {
-    const bool is_cast = expression && expression->kind == EXPRESSION_CAST;
-    const Expression *inner = is_cast ? expression->operands[0] : NULL;
-    const bool is_literal = inner && inner->kind == EXPRESSION_INTEGER && expression->integer;
-    return is_literal ? expression->operands[0] : expression;
+    const bool is_harmless = expression && expression->kind == EXPRESSION_CAST && expression->integer;
+    return is_harmless ? expression->operands[0] : expression;
 }
 
 static Expression *integer_literal(Arena *arena, Scalar scalar, int64_t number)
@@ -28,9 +34,7 @@ static Expression *integer_literal(Arena *arena, Scalar scalar, int64_t number)
         return make_literal(arena, scalar == SCALAR_I32 ? "INT32_MIN" : "INT64_MIN");
     if (scalar == SCALAR_I32)
         return make_integer(arena, number);
-    Expression *typed = make_cast(arena, scalar_info[scalar].c_name, make_integer(arena, number));
-    typed->integer = true; /* tells bare() that the cast changes no value */
-    return typed;
+    return harmless_cast(arena, scalar_info[scalar].c_name, make_integer(arena, number));
 }
 
 /* The fewest digits that read back as the same number. */
@@ -62,23 +66,30 @@ static Expression *typed_literal(Arena *arena, Scalar scalar, Attributes number)
     return scalar_info[scalar].bits < 32 ? make_cast(arena, scalar_info[scalar].c_name, literal) : literal;
 }
 
-Expression *constant_expression(Lowering *lowering, const Op *op)
+static Expression *named_constant(Lowering *lowering, const char *name, Scalar scalar, Attributes number)
 {
-    const Value *value = result(op);
-    Expression *literal = typed_literal(lowering->arena, value->type.scalar, op->as);
-    if (!value->name || !(type_is(value->type, SCALAR_I32) || type_is(value->type, SCALAR_FP32)))
-        return literal;
-    const char *key = string_format(lowering->arena, "%s %d %" PRIx64, value->name, value->type.scalar, op->as.integer);
+    const char *key = string_format(lowering->arena, "%s %d %" PRIx64, name, scalar, number.integer);
     Variable *constant = map_get(&lowering->named_constants, key);
     if (!constant) {
         Body *outer = lowering->body;
         lowering->body = lowering->constants;
-        constant = declare(lowering, value_type(lowering, value), value->name, 0, literal);
+        constant =
+            declare(lowering, scalar_info[scalar].c_name, name, 0, typed_literal(lowering->arena, scalar, number));
         constant->is_from_source = constant->is_pinned = true;
         lowering->body = outer;
         map_put(lowering->arena, &lowering->named_constants, key, constant);
     }
     return use(lowering, constant);
+}
+
+Expression *constant_expression(Lowering *lowering, const Op *op)
+{
+    const Value *value = result(op);
+    if (value->name && (type_is(value->type, SCALAR_I32) || type_is(value->type, SCALAR_FP32)))
+        return named_constant(lowering, value->name, value->type.scalar, op->as);
+    if (value->name && type_is(value->type, SCALAR_I64) && op->as.integer == (int32_t)op->as.integer)
+        return harmless_cast(lowering->arena, "int64_t", named_constant(lowering, value->name, SCALAR_I32, op->as));
+    return typed_literal(lowering->arena, value->type.scalar, op->as);
 }
 
 Expression *zero_of(Lowering *lowering, const Value *value)
@@ -161,24 +172,43 @@ static bool may_divide_by_zero(const Lowering *lowering, const Op *op)
     return (op->kind == OP_DIVIDE || op->kind == OP_REMAINDER) && surveyed(lowering->survey, operand(op, 1))->is_data;
 }
 
+static bool is_literal(const Expression *expression, int64_t number)
+{
+    return expression->kind == EXPRESSION_INTEGER && expression->integer == number;
+}
+
 static Expression *exact_arithmetic(Arena *arena, const Op *op, Expression *left, Expression *right)
 {
-    /* One side keeps its type, so that 64-bit arithmetic stays so. */
     const bool is_wide = type_bytes(result(op)->type) == 8;
-    if (bare(left) == left)
-        right = bare(right);
-    else if (bare(right) == right)
+    if (is_wide && op->kind != OP_SUBTRACT && (is_literal(bare(left), 0) || is_literal(bare(right), 0)))
+        return is_literal(bare(left), 0) == (op->kind == OP_MULTIPLY) ? left : right;
+    /* One side keeps its type, so that 64-bit arithmetic stays so. */
+    if (bare(left) != left &&
+        (bare(right) == right || bare(left)->kind == EXPRESSION_INTEGER || bare(left)->kind == EXPRESSION_CAST))
         left = bare(left);
+    else
+        right = bare(right);
     if (op->kind == OP_ADD && !is_wide)
         return make_sum(arena, left, right);
     if (op->kind == OP_MULTIPLY && !is_wide && (left->kind == EXPRESSION_INTEGER || right->kind == EXPRESSION_INTEGER))
         return right->kind == EXPRESSION_INTEGER ? make_scaled(arena, left, right->integer)
                                                  : make_scaled(arena, right, left->integer);
-    if (op->kind == OP_SUBTRACT && !is_wide && left->kind == EXPRESSION_INTEGER && left->integer == 0)
+    if (op->kind == OP_SUBTRACT && !is_wide && is_literal(left, 0))
         return make_unary(arena, "-", right);
-    if (op->kind != OP_MULTIPLY && !is_wide && right->kind == EXPRESSION_INTEGER && right->integer == 0)
+    if (op->kind != OP_MULTIPLY && !is_wide && is_literal(right, 0))
         return left;
     return make_binary(arena, left, SYMBOLS[op->kind], right);
+}
+
+/* tl.cdiv's `n + 127` over `BLOCK` is clearer as `n + BLOCK - 1`. */
+static Expression *rounded_up(Arena *arena, const Op *division, Expression *dividend, Expression *divisor)
+{
+    int64_t size = 0;
+    if (!divisor->variable || !type_is(result(division)->type, SCALAR_I32) ||
+        !is_integer_constant(operand(division, 1), &size) || !is_binary(dividend, "+") ||
+        !is_literal(dividend->operands[1], size - 1))
+        return dividend;
+    return make_binary(arena, make_binary(arena, dividend->operands[0], "+", divisor), "-", make_integer(arena, 1));
 }
 
 static Expression *integer_arithmetic(const Lowering *lowering, const Op *op, Expression *left, Expression *right)
@@ -199,6 +229,8 @@ static Expression *integer_arithmetic(const Lowering *lowering, const Op *op, Ex
         return MAKE_CALL(arena, op->kind == OP_DIVIDE ? "integer_divide" : "integer_remainder", left, right);
     else if (op->kind == OP_XOR && is_constant_equal(operand(op, 1), wrap_to_scalar(result(op)->type.scalar, -1)))
         value = make_unary(arena, "~", left);
+    else if (op->kind == OP_DIVIDE)
+        value = make_binary(arena, rounded_up(arena, op, left, right), "/", bare(right));
     else
         value = make_binary(arena, left, SYMBOLS[op->kind], bare(right));
     return info->bits < 32 ? make_cast(arena, info->c_name, value) : value;
@@ -208,6 +240,8 @@ static Expression *cast_value(Lowering *lowering, const Op *op, Expression *valu
 {
     Arena *arena = lowering->arena;
     const Type from = operand(op, 0)->type, to = result(op)->type;
+    if (type_is(from, SCALAR_I32) && type_is(to, SCALAR_I64))
+        return harmless_cast(arena, "int64_t", value);
     const bool from_narrow = type_is_float(from) && type_bytes(from) < 4,
                to_narrow = type_is_float(to) && type_bytes(to) < 4;
     if (from.is_pointer != to.is_pointer && !type_is(from, SCALAR_U64) && !type_is(to, SCALAR_U64) &&
@@ -224,7 +258,7 @@ static Expression *cast_value(Lowering *lowering, const Op *op, Expression *valu
 static Expression *moved_pointer(Arena *arena, const Op *op, Expression *pointer, Expression *offset)
 {
     offset = bare(offset);
-    if (offset->kind == EXPRESSION_INTEGER && offset->integer == 0)
+    if (is_literal(offset, 0))
         return pointer;
     if (type_is(operand(op, 1)->type, SCALAR_I1))
         offset = make_cast(arena, "int", offset);

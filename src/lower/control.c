@@ -35,13 +35,24 @@ static void declare_carried(Lowering *lowering, const Op *op)
     }
 }
 
+static void clear_carried(Lowering *lowering, const Op *op, int index)
+{
+    Body *outer = lowering->body;
+    const Value *target = carried_at(op, index).targets[0];
+    const Storage *storage = lowered(lowering, target)->storages;
+    Point point = {0};
+    iterate(lowering, &point, &storage->layout.registers, ELEMENT_COUNTER);
+    write_assignment(lowering, storage_place(lowering, storage, &point), zero_of(lowering, target));
+    lowering->body = outer;
+}
+
 /* Assigns the yielded values to carried values `first` on, all at once: one may be another's old value. */
 static void assign_carried(Lowering *lowering, const Op *op, const Op *yield, int first)
 {
     const int count = yield->operands.count;
     Variable **sources = NEW_ARRAY(lowering->arena, Variable *, count);
     for (int i = 0; i < count; i++) {
-        if (!is_live(lowering, op, first + i))
+        if (!is_live(lowering, op, first + i) || is_zero_constant(operand(yield, i)))
             continue;
         sources[i] =
             whole_array(lowering, operand(yield, i), carried_layout(lowering, carried_at(op, first + i).targets[0]));
@@ -58,6 +69,9 @@ static void assign_carried(Lowering *lowering, const Op *op, const Op *yield, in
         if (sources[i])
             write_assignment(lowering, use(lowering, carried_variable(lowering, op, first + i)),
                              use(lowering, sources[i]));
+    for (int i = 0; i < count; i++)
+        if (!sources[i] && is_live(lowering, op, first + i))
+            clear_carried(lowering, op, first + i);
 }
 
 static void lower_arm(Lowering *lowering, const Op *op, const Region *region, int first_carried)
@@ -68,6 +82,10 @@ static void lower_arm(Lowering *lowering, const Op *op, const Region *region, in
         quote_statement(lowering, region->last);
         write_return(lowering);
     } else {
+        if (op->kind != OP_IF)
+            write_statement(
+                lowering,
+                (Statement){.kind = STATEMENT_COMMENT, .source = op->statement, .comment = "For the next trip:"});
         assign_carried(lowering, op, region->last, first_carried);
     }
 }
@@ -132,6 +150,18 @@ static void lower_role_loop(Lowering *lowering, const Op *op)
     end_ring_trip(lowering);
 }
 
+/* A comparison of floats fails both ways for a NaN, so only one of integers is turned round. */
+static Expression *negated(Lowering *lowering, const Value *test, Expression *condition)
+{
+    static const char *const OPPOSITES[] = {"<", ">=", ">", "<=", "==", "!="};
+    const bool compares_integers =
+        test->op && op_has(test->op, COMPARISON) && type_is_integer(operand(test->op, 0)->type);
+    for (int i = 0; compares_integers && i < COUNT_OF(OPPOSITES); i++)
+        if (is_binary(condition, OPPOSITES[i]))
+            return make_binary(lowering->arena, condition->operands[0], OPPOSITES[i ^ 1], condition->operands[1]);
+    return make_unary(lowering->arena, "!", condition);
+}
+
 static void lower_while(Lowering *lowering, const Op *op)
 {
     Statement *loop = write_statement(lowering, (Statement){.kind = STATEMENT_LOOP, .region = op->regions[1]});
@@ -142,7 +172,7 @@ static void lower_while(Lowering *lowering, const Op *op)
     if (body_is_idle(&loop->body)) {
         loop->value = condition;
     } else {
-        open_if(lowering, make_unary(lowering->arena, "!", condition));
+        open_if(lowering, negated(lowering, operand(op->regions[0]->last, 0), condition));
         write_statement(lowering, (Statement){.kind = STATEMENT_BREAK});
         lowering->body = &loop->body;
     }
@@ -209,9 +239,24 @@ static void lower_pipeline(Lowering *lowering, const Op *op)
     }
 }
 
+/* Whether the line just quoted filled a block that the loop carries, whose declaration then belongs to that line. */
+static bool follows_fill(const Lowering *lowering, const Op *op)
+{
+    for (int i = 0; op->kind != OP_IF && i < carried_count(op); i++) {
+        Value *initial = *carried_at(op, i).sources[0];
+        if (is_made_by(initial, OP_VIEW) && uniform_source(initial) &&
+            initial->op->statement.source == lowering->last_quoted.source &&
+            initial->op->statement.begin == lowering->last_quoted.begin)
+            return true;
+    }
+    return false;
+}
+
 void lower_control(Lowering *lowering, const Op *op)
 {
     Body *outer = lowering->body;
+    if (!follows_fill(lowering, op))
+        quote_statement(lowering, op);
     declare_carried(lowering, op);
     quote_statement(lowering, op);
     if (op->kind == OP_FOR)

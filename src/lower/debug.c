@@ -1,4 +1,6 @@
 /* debug.c: print, assert and watch. */
+#include <string.h>
+
 #include "lower/lowering.h"
 
 static Expression *shape_array(Lowering *lowering, Shape shape)
@@ -38,6 +40,15 @@ void lower_print(Lowering *lowering, const Op *op)
     write_call(lowering, MAKE_CALL(arena, "print_end", printer));
 }
 
+/* The file's folder is left out, so that the output does not depend on where it was made. */
+static const char *located_message(Arena *arena, const Op *op)
+{
+    if (!op->span.source)
+        return op->as.message;
+    const char *path = op->span.source->path, *slash = strrchr(path, '/');
+    return string_format(arena, "%s:%d: %s", slash ? slash + 1 : path, span_line(op->span), op->as.message);
+}
+
 void lower_assert(Lowering *lowering, const Op *op)
 {
     Arena *arena = lowering->arena;
@@ -46,7 +57,7 @@ void lower_assert(Lowering *lowering, const Op *op)
     Expression *is_first = first_thread_test(lowering, layout_copies(layout, all_bits(operand(op, 0))));
     iterate(lowering, &point, &layout->registers, ELEMENT_COUNTER);
     open_if(lowering, make_and(arena, is_first, make_unary(arena, "!", element(lowering, operand(op, 0), &point))));
-    write_call(lowering, MAKE_CALL(arena, "assert_failed", make_string(arena, op->as.message)));
+    write_call(lowering, MAKE_CALL(arena, "assert_failed", make_string(arena, located_message(arena, op))));
 }
 
 void lower_watch(Lowering *lowering, const Op *op)

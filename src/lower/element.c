@@ -57,7 +57,9 @@ static bool wants_variable(const Lowering *lowering, const Value *value, int siz
     find_demand(lowering, value, op->parent, &demand);
     const bool is_index = !type_is_float(value->type) && !surveyed(lowering->survey, value)->is_data;
     const int repeatable = is_index ? MAX_REPEATED_SIZE : op->kind == OP_CAST;
-    return value->name || is_costly(lowering, op, demand) || (demand.count > 1 && size > repeatable);
+    /* Where a row starts: with a variable for it, each element is `row[column]`. */
+    const bool is_base = op->kind == OP_ADD_POINTER && !is_block(value) && demand.is_repeated;
+    return value->name || is_base || is_costly(lowering, op, demand) || (demand.count > 1 && size > repeatable);
 }
 
 void plan_value(Lowering *lowering, Value *value)
@@ -130,7 +132,7 @@ static Expression *affine_part(Lowering *lowering, Value *value, const Point *po
     }
     Expression *left = affine_part(lowering, operand(op, 0), point, bits);
     if (op->kind == OP_CAST)
-        return left ? make_cast(arena, "int64_t", left) : NULL;
+        return left ? compute_elementwise(lowering, op, &left) : NULL;
     Expression *right = affine_part(lowering, operand(op, 1), point, bits);
     if (op->kind == OP_MULTIPLY && (left || right)) {
         Expression *parts[] = {left ? left : scalar_value(lowering, operand(op, 0)),
@@ -142,13 +144,21 @@ static Expression *affine_part(Lowering *lowering, Value *value, const Point *po
     return make_sum(arena, left, right);
 }
 
+/* `sum` has the type of the whole, so the terms need no casts. */
+static Expression *add_terms(Arena *arena, Expression *sum, Expression *terms)
+{
+    if (is_binary(terms, "+"))
+        return add_terms(arena, add_terms(arena, sum, terms->operands[0]), terms->operands[1]);
+    return make_sum(arena, sum, bare(terms));
+}
+
 static Expression *read_storage(Lowering *lowering, Value *value, const Storage *storage, const Point *point)
 {
     Expression *place = storage_place(lowering, storage, point);
     Expression *rest = affine_part(lowering, value, point, storage->affine);
     if (!value->type.is_pointer)
-        return make_sum(lowering->arena, place, rest);
-    return rest ? make_binary(lowering->arena, place, "+", rest) : place;
+        return add_terms(lowering->arena, place, rest);
+    return rest ? make_binary(lowering->arena, place, "+", bare(rest)) : place;
 }
 
 static Storage *compute_into(Lowering *lowering, Value *value, Layout layout)
@@ -166,6 +176,8 @@ static Storage *compute_into(Lowering *lowering, Value *value, Layout layout)
         write_assignment(lowering, storage_place(lowering, storage, &point), computed);
     } else {
         storage = declare_storage(lowering, value, &layout, compute(lowering, value, &point));
+        if (affine && bits_from(&point, lowering->out->thread))
+            lowering->body->last->comment = "of the thread's first element";
     }
     storage->affine = affine;
     return storage;
@@ -196,6 +208,9 @@ Expression *element(Lowering *lowering, Value *value, const Point *wanted)
         value->op && (op_has(value->op, ELEMENTWISE) || (op_has(value->op, PURE) && !value->op->operands.count));
     if (is_formula && !home && known->full_size < MAX_FULL_SIZE &&
         (unlisted_bits(&point) & varying & ~surveyed(lowering->survey, value)->affine))
+        return compute(lowering, value, &point);
+    /* Its variable would hold zero. */
+    if (is_made_by(value, OP_ARANGE) && !home && !(bits_from(&point, lowering->out->thread) & varying))
         return compute(lowering, value, &point);
     for (const Storage *storage = known->storages; storage; storage = storage->next)
         if (point_agrees(lowering, &point, &storage->layout, varying))

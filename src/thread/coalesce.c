@@ -149,9 +149,9 @@ static void try_merge(ThreadKernel *kernel, Variable *earlier, Variable *later)
     earlier->last_mention = trial.end;
     earlier->num_reads += later->num_reads;
     earlier->is_aligned |= later->is_aligned;
-    if (!earlier->is_from_source) {
+    if (!earlier->is_from_source && later->is_from_source) {
         earlier->wanted = later->wanted;
-        earlier->is_from_source = later->is_from_source;
+        earlier->is_from_source = true;
     }
     declaration->kind = declaration->value ? STATEMENT_ASSIGN : STATEMENT_GROUP;
     declaration->target = declaration->value ? make_variable(kernel->arena, earlier) : NULL;

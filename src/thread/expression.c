@@ -118,6 +118,8 @@ Expression *make_scaled(Arena *arena, Expression *term, int64_t factor)
     if (is_zero(term) || factor == 1)
         return term;
     Expression *number = make_integer(arena, factor);
+    if (factor == 0)
+        return number;
     if (is_small_integer(number) && is_small_integer(term) &&
         is_small_integer(make_integer(arena, term->integer * factor)))
         return make_integer(arena, term->integer * factor);

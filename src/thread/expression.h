@@ -22,6 +22,10 @@ typedef struct Variable {
     struct Statement *declaration;
     int last_mention, num_reads;
     bool is_reassigned;
+    struct Variable *earlier_namesake, *later_namesake; /* the nearest that want its name within its scope */
+    struct Variable *sink;                              /* that its value flows into */
+    const struct HeldValue *held;
+    bool is_renamed; /* `wanted` is no longer the source's name */
 } Variable;
 
 typedef enum ExpressionKind {

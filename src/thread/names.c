@@ -80,10 +80,15 @@ static void reserve_function(void *context, Expression *expression)
         map_put(namer->arena, &namer->reserved, expression->text, expression);
 }
 
+static bool has_source_name(const Variable *variable)
+{
+    return variable->is_from_source && !variable->is_renamed;
+}
+
 static void collect_names(Namer *namer, Body *body)
 {
     FOR_EACH_STATEMENT (statement, body) {
-        if (statement->variable && statement->variable->is_from_source)
+        if (statement->variable && has_source_name(statement->variable))
             map_put(namer->arena, &namer->source_names, statement->variable->wanted, statement->variable);
         visit_expressions(statement, reserve_function, namer);
         collect_names(namer, &statement->body);
@@ -93,7 +98,7 @@ static void collect_names(Namer *namer, Body *body)
 
 static bool is_free(const Namer *namer, const Variable *variable, const char *name)
 {
-    const bool is_its_own = variable->is_from_source && string_equal(name, variable->wanted);
+    const bool is_its_own = has_source_name(variable) && string_equal(name, variable->wanted);
     return !map_get(&namer->visible, name) && (is_its_own || !map_get(&namer->source_names, name));
 }
 
@@ -117,6 +122,12 @@ static void name_variable(Namer *namer, Variable *variable)
         first = first ? first : name;
         variable->name = is_free(namer, variable, name) ? name : NULL;
     }
+    if (!variable->name && !variable->is_from_source && !strchr(variable->wanted, '|') &&
+        map_get(&namer->source_names, first)) {
+        const char *kind = variable->length ? "values" : string_ends_with(variable->type, "*") ? "ptr" : "value";
+        first = string_format(namer->arena, "%s_%s", first, kind);
+        variable->name = is_free(namer, variable, first) ? first : NULL;
+    }
     if (!variable->name)
         variable->name = numbered_name(namer, variable, first);
     map_put(namer->arena, &namer->visible, variable->name, variable);
@@ -139,6 +150,9 @@ static void name_body(Namer *namer, Body *body)
 
 void name_variables(ThreadKernel *kernel, const Map *reserved)
 {
+    enclose_namesakes(kernel, true);
+    qualify_namesakes(kernel);
+    enclose_namesakes(kernel, false);
     Namer namer = {.arena = kernel->arena, .reserved = map_copy(kernel->arena, reserved)};
     for (int i = 0; i < kernel->parameters.count; i++)
         map_put(namer.arena, &namer.source_names, kernel->parameters.items[i]->wanted, kernel);

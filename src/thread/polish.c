@@ -1,4 +1,5 @@
-/* polish.c: spell array copies as loops, and join a declaration to the assignment that follows it. */
+/* polish.c: small changes of spelling that no other pass depends on. */
+#include "thread/rewrite.h"
 #include "thread/tidy.h"
 
 static void expand_copy(Arena *arena, Statement *copy)
@@ -15,18 +16,93 @@ static void expand_copy(Arena *arena, Statement *copy)
     *copy = loop;
 }
 
+static bool is_one(const Expression *expression)
+{
+    return expression->kind == EXPRESSION_INTEGER && expression->integer == 1;
+}
+
+/* A fold over two values loops from 1 to 1. */
+static bool runs_once(const Statement *loop)
+{
+    FOR_EACH_STATEMENT (statement, &loop->body)
+        if (statement->kind == STATEMENT_DECLARE)
+            return false;
+    return loop->is_unrolled && is_one(loop->start) && is_binary(loop->value, "<") &&
+           loop->value->operands[1]->kind == EXPRESSION_INTEGER && loop->value->operands[1]->integer == 2;
+}
+
+static Expression *count_one(Arena *arena, void *counter, Expression *expression)
+{
+    if (expression->variable == counter)
+        return make_integer(arena, 1);
+    const bool scales_one = is_binary(expression, "*") && is_one(expression->operands[0]) &&
+                            expression->operands[1]->kind == EXPRESSION_INTEGER;
+    return scales_one ? expression->operands[1] : NULL;
+}
+
+static void turn_round(Arena *arena, Statement *branch)
+{
+    if (!body_is_idle(&branch->body))
+        return;
+    Expression *test = branch->value;
+    /* Unlike an ordering, this has an exact opposite even for a NaN. */
+    branch->value = is_binary(test, "==") || is_binary(test, "!=")
+                        ? make_binary(arena, test->operands[0], is_binary(test, "==") ? "!=" : "==", test->operands[1])
+                        : make_unary(arena, "!", test);
+    branch->body = branch->otherwise;
+    branch->otherwise = (Body){0};
+}
+
+static void join_tests(Arena *arena, Statement *outer)
+{
+    const Statement *inner = outer->body.first;
+    if (!inner || inner->next || inner->kind != STATEMENT_IF || outer->otherwise.first || inner->otherwise.first)
+        return;
+    outer->value = make_and(arena, outer->value, inner->value);
+    outer->body = inner->body;
+}
+
+static void join_assignment(Statement *declaration)
+{
+    const Statement *next = declaration->next;
+    if (declaration->value || declaration->variable->length || !next || next->kind != STATEMENT_ASSIGN ||
+        variable_now(next->target->variable) != declaration->variable)
+        return;
+    declaration->value = next->value;
+    declaration->next = next->next;
+}
+
+/* `const int row = blockIdx.x` converts by itself. */
+static void drop_cast(Statement *declaration)
+{
+    const Expression *value = declaration->value;
+    if (!value || value->kind != EXPRESSION_CAST || !string_equal(value->text, declaration->variable->type))
+        return;
+    const char *name = value->operands[0]->kind == EXPRESSION_LITERAL ? value->operands[0]->text : "";
+    if (string_starts_with(name, "blockIdx.") || string_starts_with(name, "gridDim."))
+        declaration->value = value->operands[0];
+}
+
 static void polish_body(Arena *arena, Body *body)
 {
     FOR_EACH_STATEMENT (statement, body) {
         polish_body(arena, &statement->body);
         polish_body(arena, &statement->otherwise);
-        Statement *next = statement->next;
         if (statement->kind == STATEMENT_ASSIGN && statement->target->variable && statement->target->variable->length) {
             expand_copy(arena, statement);
-        } else if (statement->kind == STATEMENT_DECLARE && !statement->value && !statement->variable->length && next &&
-                   next->kind == STATEMENT_ASSIGN && variable_now(next->target->variable) == statement->variable) {
-            statement->value = next->value;
-            statement->next = next->next;
+        } else if (statement->kind == STATEMENT_DECLARE) {
+            join_assignment(statement);
+            drop_cast(statement);
+        } else if (statement->kind == STATEMENT_IF) {
+            turn_round(arena, statement);
+            join_tests(arena, statement);
+        } else if (statement->kind == STATEMENT_LOOP && runs_once(statement)) {
+            rewrite_statements(arena, statement->body.first, count_one, statement->variable);
+            *statement = (Statement){.kind = STATEMENT_GROUP, .body = statement->body, .next = statement->next};
+        } else if (statement->kind == STATEMENT_COMMENT && statement->source.source &&
+                   (!statement->next || statement->next->source.source)) {
+            /* It was to introduce copies that have been coalesced. */
+            *statement = (Statement){.kind = STATEMENT_GROUP, .next = statement->next};
         }
         body->last = statement;
     }
@@ -35,4 +111,6 @@ static void polish_body(Arena *arena, Body *body)
 void polish_statements(ThreadKernel *kernel)
 {
     polish_body(kernel->arena, &kernel->body);
+    flatten_groups(&kernel->body);
+    name_lanes(kernel);
 }

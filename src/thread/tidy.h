@@ -8,8 +8,16 @@
 void remove_unused_variables(ThreadKernel *kernel);
 void coalesce_variables(ThreadKernel *kernel);
 void polish_statements(ThreadKernel *kernel);
+void name_lanes(ThreadKernel *kernel);
 /* `reserved` holds the names of helpers, as keys with non-NULL values. */
 void name_variables(ThreadKernel *kernel, const Map *reserved);
+
+/* The steps by which name_variables avoids numbering a name. */
+void find_clashes(ThreadKernel *kernel);
+void enclose_namesakes(ThreadKernel *kernel, bool loops_only);
+void qualify_namesakes(ThreadKernel *kernel);
+/* Of the names that it wants. */
+const char *first_choice(Arena *arena, const Variable *variable);
 
 /* An identifier like `wanted` that means nothing to C++, CUDA or their headers, and is not in `reserved`. */
 const char *safe_name(Arena *arena, const char *wanted, const Map *reserved);

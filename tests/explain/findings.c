@@ -192,10 +192,15 @@ static void check_lines(const Findings *findings, const Source *file)
         text += strspn(text, " ");
         char *rest = NULL;
         const long quoted = string_starts_with(text, "// ") ? strtol(text + strlen("// "), &rest, 10) : 0;
-        if (quoted > 0 && string_starts_with(rest, ": "))
-            CHECK(line_origin(findings, line).source && span_line(line_origin(findings, line)) == quoted);
+        if (quoted > 0 && (string_starts_with(rest, ": ") || string_starts_with(rest, ", in "))) {
+            /* A line that became no code is quoted with the next statement that did. */
+            const Span origin = line_origin(findings, line);
+            const bool may_be_silent = contains(line_text(file, line + 1), "// ");
+            CHECK(origin.source && (may_be_silent ? span_line(origin) >= quoted : span_line(origin) == quoted));
+        }
         waits += string_starts_with(text, "__syncthreads(") || string_starts_with(text, "named_barrier_sync(") ||
-                 string_starts_with(text, "mbarrier_wait(");
+                 string_starts_with(text, "mbarrier_wait(") || string_starts_with(text, "__syncwarp(") ||
+                 string_starts_with(text, "take_turn(");
     }
     CHECK(string_equal(line_text(file, findings->last), "}"));
     CHECK(waits == findings->barriers.count);

@@ -2,33 +2,35 @@
 #include <cuda_runtime.h>
 #include <stdint.h>
 
+// args: -D BLOCK=1024 --plain
+//
 // The kernel add, with BLOCK = 1024.
 // Inferred types, which -T overrides: x_ptr=*fp32, y_ptr=*fp32, z_ptr=*fp32 and n=i32.
-// One program is one CUDA block of 128 threads.
-// [1024] blocks like x: a thread's x[i] is element [i * 128 + t].
+// One program is one CUDA block of 128 threads. In thread t, for these blocks and those like them:
+//   x[i] is element [i * 128 + t] of [1024]
 static __global__ void __launch_bounds__(128) add_kernel(const float *x_ptr, const float *y_ptr, float *z_ptr, int n)
 {
     const int BLOCK = 1024;
     const int t = threadIdx.x;
 
     // 4: offsets = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
-    const int offsets = (int)blockIdx.x * BLOCK + t;
+    const int offsets = (int)blockIdx.x * BLOCK + t; // of the thread's first element
 
     // 5: mask = offsets < n
     // 6: x = tl.load(x_ptr + offsets, mask=mask)
     float x[8];
-#pragma unroll
+    #pragma unroll
     for (int i = 0; i < 8; i++)
         x[i] = offsets + i * 128 < n ? x_ptr[offsets + i * 128] : 0.0f;
 
     // 7: y = tl.load(y_ptr + offsets, mask=mask)
     float y[8];
-#pragma unroll
+    #pragma unroll
     for (int i = 0; i < 8; i++)
         y[i] = offsets + i * 128 < n ? y_ptr[offsets + i * 128] : 0.0f;
 
     // 8: tl.store(z_ptr + offsets, x + y, mask=mask)
-#pragma unroll
+    #pragma unroll
     for (int i = 0; i < 8; i++)
         if (offsets + i * 128 < n)
             z_ptr[offsets + i * 128] = x[i] + y[i];

@@ -89,12 +89,15 @@ static __device__ __forceinline__ void copy16(void *to, const void *from)
 }
 #endif
 
+// args: --dtype fp16 -D BLOCK=64
+//
 // The kernel matmul, with BLOCK = 64.
 // Inferred types, which -T overrides: a_ptr=*fp16, b_ptr=*fp16, c_ptr=*fp16, N=i32 and K=i32.
-// One program is one CUDA block of 128 threads.
-// [64, 64] blocks like total: a thread's total[i] is element [i / 16 * 32 + t / 32 % 2 * 16 + i / 2 % 2 * 8 + t / 4 %
-// 8, t / 64 * 32 + i / 4 % 4 * 8 + t % 4 * 2 + i % 2].
-// ALIGNED allows wide accesses: a_ptr, b_ptr and c_ptr are multiples of 16; N and K are multiples of 8.
+// One program is one CUDA block of 128 threads. In thread t, for these blocks and those like them:
+//   total[i] is element [i / 16 * 32 + t / 32 % 2 * 16 + i / 2 % 2 * 8 + t / 4 % 8,
+//       t / 64 * 32 + i / 4 % 4 * 8 + t % 4 * 2 + i % 2] of [64, 64]
+// ALIGNED is chosen if a_ptr, b_ptr and c_ptr are multiples of 16; N and K are multiples of 8. It is faster: one
+// instruction moves up to 16 bytes.
 template <bool ALIGNED>
 static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr, const __half *b_ptr, __half *c_ptr,
         int N, int K)
@@ -102,24 +105,26 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
     extern __shared__ __align__(1024) char shared_memory[];
     const int BLOCK = 64;
     const int t = threadIdx.x;
+    const int lane = t % 32;
+    const int warp = t / 32;
 
     // 4: rows = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
-    const int rows = (int)blockIdx.x * BLOCK + t / 4;
-    const int rows_2 = (int)blockIdx.x * BLOCK + t / 32 % 2 * 16 + t / 4 % 8;
+    const int rows_for_a = (int)blockIdx.x * BLOCK + t / 4; // of the thread's first element
+    const int rows_for_c = (int)blockIdx.x * BLOCK + warp % 2 * 16 + lane / 4;
 
     // 5: columns = tl.program_id(1) * BLOCK + tl.arange(0, BLOCK)
-    const int columns = (int)blockIdx.y * BLOCK + t % 8 * 8;
-    const int columns_2 = (int)blockIdx.y * BLOCK + t / 64 * 32 + t % 4 * 8;
+    const int columns_for_b = (int)blockIdx.y * BLOCK + t % 8 * 8;
+    const int columns_for_c = (int)blockIdx.y * BLOCK + t / 64 * 32 + t % 4 * 8;
 
     // 6: depth = tl.arange(0, 32)
-    const int depth = t % 4 * 8;
-    const int depth_2 = t / 8;
+    const int depth_for_a = t % 4 * 8;
+    const int depth_for_b = t / 8;
 
     // 7: a_ptrs = a_ptr + rows[:, None] * K + depth[None, :]
-    const __half *a_ptrs = a_ptr + rows * K + depth;
+    const __half *a_ptrs = a_ptr + rows_for_a * K + depth_for_a;
 
     // 8: b_ptrs = b_ptr + depth[:, None] * N + columns[None, :]
-    const __half *b_ptrs = b_ptr + depth_2 * N + columns;
+    const __half *b_ptrs = b_ptr + depth_for_b * N + columns_for_b;
 
     // 9: total = tl.zeros((BLOCK, BLOCK), dtype=tl.float32)
     float total[32] = {};
@@ -142,36 +147,38 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
             __half *b_tile = (__half *)&ring[stage_ahead * 8192 + 4096];
 
             // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
-            const int a_tile_origin = t * 8 ^ t / 8 % 4 * 8;
+            const int a_tile_origin = (t * 8) ^ (lane / 8 * 8);
             if (ALIGNED) {
-#pragma unroll
+                #pragma unroll
                 for (int v = 0; v < 2; v++)
-                    copy16_async(&a_tile[a_tile_origin + v * 1024], &(a_ptrs + v * 32 * K)[a_ptrs_advance], 16);
+                    copy16_async(&a_tile[a_tile_origin + v * 1024], a_ptrs + v * 32 * K + a_ptrs_advance, 16);
             } else {
-#pragma unroll
+                #pragma unroll
                 for (int v = 0; v < 2; v++)
-#pragma unroll
+                    #pragma unroll
                     for (int i = 0; i < 8; i++)
-                        a_tile[a_tile_origin + v * 1024 + i] = (a_ptrs + (v * 32 * K + i))[a_ptrs_advance];
+                        a_tile[a_tile_origin + v * 1024 + i] = *(a_ptrs + (v * 32 * K + i) + a_ptrs_advance);
             }
-            const int b_tile_origin = t * 8 ^ t / 8 % 8 * 8;
+            const int b_tile_origin = (t * 8) ^ (t / 8 % 8 * 8);
             if (ALIGNED) {
-#pragma unroll
+                #pragma unroll
                 for (int v = 0; v < 2; v++)
-                    copy16_async(&b_tile[b_tile_origin + v * 1024], &(b_ptrs + v * 16 * N)[b_ptrs_advance], 16);
+                    copy16_async(&b_tile[b_tile_origin + v * 1024], b_ptrs + v * 16 * N + b_ptrs_advance, 16);
             } else {
-#pragma unroll
+                #pragma unroll
                 for (int v = 0; v < 2; v++)
-#pragma unroll
+                    #pragma unroll
                     for (int i = 0; i < 8; i++)
-                        b_tile[b_tile_origin + v * 1024 + i] = (b_ptrs + (v * 16 * N + i))[b_ptrs_advance];
+                        b_tile[b_tile_origin + v * 1024 + i] = *(b_ptrs + (v * 16 * N + i) + b_ptrs_advance);
             }
 
             // 12: a_ptrs += 32
             a_ptrs_advance += 32;
 
             // 13: b_ptrs += 32 * N
-            b_ptrs_advance += (int64_t)(N * 32);
+            b_ptrs_advance += N * 32;
+
+            // For the next trip:
             k_ahead += 32;
             stage_ahead = stage_ahead + 1 < STAGES ? stage_ahead + 1 : 0;
         }
@@ -181,24 +188,27 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
             __half *b_tile = (__half *)&ring[stage * 8192 + 4096];
 
             // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
-            const int a_tile_origin = (t / 32 % 2 * 512 + t % 16 * 32 + t / 16 % 2 * 8) ^ t / 2 % 4 * 8;
-            const int b_tile_origin = (t % 16 * 64 + t / 64 * 32 + t / 16 % 2 * 8) ^ t % 8 * 8;
-#pragma unroll
+            const int a_tile_origin = (warp % 2 * 512 + t % 16 * 32 + lane / 16 * 8) ^ (t / 2 % 4 * 8);
+            const int b_tile_origin = (t % 16 * 64 + t / 64 * 32 + lane / 16 * 8) ^ (t % 8 * 8);
+            #pragma unroll
             for (int slice = 0; slice < 2; slice++) {
                 uint32_t a_fragments[8];
-#pragma unroll
+                #pragma unroll
                 for (int j = 0; j < 2; j++)
-                    load_matrices_x4(&a_fragments[j * 4], &a_tile[(a_tile_origin ^ slice * 16) + j * 1024]);
+                    load_matrices_x4(&a_fragments[j * 4], &a_tile[(a_tile_origin ^ (slice * 16)) + j * 1024]);
                 uint32_t b_fragments[8];
-#pragma unroll
+                #pragma unroll
                 for (int j = 0; j < 2; j++)
-                    load_matrices_x4_transposed(&b_fragments[j * 4], &b_tile[(b_tile_origin ^ j * 16) + slice * 1024]);
-#pragma unroll
+                    load_matrices_x4_transposed(&b_fragments[j * 4],
+                            &b_tile[(b_tile_origin ^ (j * 16)) + slice * 1024]);
+                #pragma unroll
                 for (int m = 0; m < 2; m++)
-#pragma unroll
+                    #pragma unroll
                     for (int n = 0; n < 4; n++)
                         mma_f16(&total[m * 16 + n * 4], &a_fragments[m * 4], &b_fragments[n * 2]);
             }
+
+            // For the next trip:
             k += 32;
             stage = stage + 1 < STAGES ? stage + 1 : 0;
         }
@@ -209,29 +219,30 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
     __half *total_fp16_tile = (__half *)&shared_memory[0];
     __syncwarp(); // the warp is done with what its bytes held
     __syncthreads(); // all threads are done with what these bytes held
-    const int total_fp16_tile_origin = (t / 32 % 2 * 2048 + t / 64 * 1024 + t / 4 % 8 * 32 + t % 4 * 2) ^ t / 8 % 4 * 8;
-#pragma unroll
+    const int total_fp16_tile_origin = (warp % 2 * 2048 + t / 64 * 1024 + lane / 4 * 32 + t % 4 * 2) ^ (lane / 8 * 8);
+    #pragma unroll
     for (int v = 0; v < 16; v++) {
         __align__(16) __half total_fp16[2];
-#pragma unroll
+        #pragma unroll
         for (int i = 0; i < 2; i++)
             total_fp16[i] = (__half)total[v * 2 + i];
-        copy4(&total_fp16_tile[(total_fp16_tile_origin ^ v / 2 % 4 * 8) + v / 8 * 512 + v % 2 * 256], total_fp16);
+        copy4(&total_fp16_tile[(total_fp16_tile_origin ^ (v / 2 % 4 * 8)) + v / 8 * 512 + v % 2 * 256], total_fp16);
     }
     __syncwarp(); // all lanes have written their parts
     __align__(16) __half total_fp16_moved[32];
-    const int total_fp16_tile_origin_2 = (t / 32 % 2 * 2048 + t / 64 * 1024 + t % 32 * 8) ^ t / 8 % 4 * 8;
-#pragma unroll
+    const int c_total_fp16_tile_origin = (warp % 2 * 2048 + t / 64 * 1024 + lane * 8) ^ (lane / 8 * 8);
+    #pragma unroll
     for (int v = 0; v < 4; v++)
-        copy16(&total_fp16_moved[v * 8], &total_fp16_tile[total_fp16_tile_origin_2 + v * 256]);
-#pragma unroll
+        copy16(&total_fp16_moved[v * 8], &total_fp16_tile[c_total_fp16_tile_origin + v * 256]);
+    #pragma unroll
     for (int v = 0; v < 4; v++) {
         if (ALIGNED) {
-            copy16(&(c_ptr + (rows_2 + v / 2 * 32 + v % 2 * 8) * N)[columns_2], &total_fp16_moved[v * 8]);
+            copy16(c_ptr + (rows_for_c + v / 2 * 32 + v % 2 * 8) * N + columns_for_c, &total_fp16_moved[v * 8]);
         } else {
-#pragma unroll
+            #pragma unroll
             for (int i = 0; i < 8; i++)
-                (c_ptr + (rows_2 + v / 2 * 32 + v % 2 * 8) * N)[columns_2 + i] = total_fp16_moved[v * 8 + i];
+                *(c_ptr + (rows_for_c + v / 2 * 32 + v % 2 * 8) * N + (columns_for_c + i)) =
+                        total_fp16_moved[v * 8 + i];
         }
     }
 }
@@ -242,6 +253,6 @@ extern "C" cudaError_t matmul_launch(cudaStream_t stream, dim3 grid, const __hal
     if (grid.x == 0 || grid.y == 0 || grid.z == 0)
         return cudaSuccess;
     const bool aligned = ((uintptr_t)a_ptr | (uintptr_t)b_ptr | (uintptr_t)c_ptr) % 16 == 0 && (N | K) % 8 == 0;
-    cudaLaunchConfig_t config = {grid, dim3(128), 24576, stream, NULL, 0};
+    cudaLaunchConfig_t config = {grid, dim3(128), 24576, stream, NULL, 0}; // with 24576 bytes of shared memory
     return cudaLaunchKernelEx(&config, aligned ? matmul_kernel<true> : matmul_kernel<false>, a_ptr, b_ptr, c_ptr, N, K);
 }

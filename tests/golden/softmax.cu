@@ -47,93 +47,100 @@ static __device__ __forceinline__ void copy16(void *to, const void *from)
 }
 #endif
 
+// args: -D BLOCK=1024
+//
 // The kernel softmax, with BLOCK = 1024.
 // Inferred types, which -T overrides: x_ptr=*fp32, y_ptr=*fp32, stride=i32 and width=i32.
-// One program is one CUDA block of 128 threads.
-// [1024] blocks like x: a thread's x[i] is element [i * 128 + t].
+// One program is one CUDA block of 128 threads. In thread t, for these blocks and those like them:
+//   x[i] is element [i * 128 + t] of [1024]
 static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr, float *y_ptr, int stride, int width)
 {
     extern __shared__ __align__(1024) char shared_memory[];
     const int t = threadIdx.x;
+    const int lane = t % 32;
+    const int warp = t / 32;
 
     // 4: columns = tl.arange(0, BLOCK)
-    const int columns = t;
+    const int columns = t; // of the thread's first element
 
     // 5: offsets = tl.program_id(0) * stride + columns
     const int offsets = (int)blockIdx.x * stride + columns;
 
     // 6: x = tl.load(x_ptr + offsets, mask=columns < width, other=-float("inf"))
     float x[8];
-#pragma unroll
+    #pragma unroll
     for (int i = 0; i < 8; i++)
         x[i] = columns + i * 128 < width ? x_ptr[offsets + i * 128] : -INFINITY;
 
     // 7: powers = tl.exp(x - tl.max(x, axis=0))
     float largest = x[0];
-#pragma unroll
+    #pragma unroll
     for (int i = 1; i < 8; i++)
         largest = fmaxf(largest, x[i]);
-#pragma unroll
+    #pragma unroll
     for (int distance = 1; distance < 32; distance *= 2)
         largest = fmaxf(largest, shuffle_xor(largest, distance));
     float *largest_of_warp = (float *)&shared_memory[0];
-    if (t % 32 == 0)
-        largest_of_warp[t / 32] = largest;
+    if (lane == 0)
+        largest_of_warp[warp] = largest;
     __syncthreads(); // all threads have written their parts
     largest = largest_of_warp[0];
-#pragma unroll
-    for (int warp = 1; warp < 4; warp++)
-        largest = fmaxf(largest, largest_of_warp[warp]);
+    #pragma unroll
+    for (int w = 1; w < 4; w++)
+        largest = fmaxf(largest, largest_of_warp[w]);
     float powers[8];
-#pragma unroll
+    #pragma unroll
     for (int i = 0; i < 8; i++)
         powers[i] = fast_exp(x[i] - largest);
 
     // 8: tl.store(y_ptr + offsets, powers / tl.sum(powers, axis=0), mask=columns < width)
     float sum = 0.0f;
-#pragma unroll
+    #pragma unroll
     for (int i = 0; i < 8; i++)
         sum += powers[i];
-#pragma unroll
+    #pragma unroll
     for (int distance = 1; distance < 32; distance *= 2)
         sum += shuffle_xor(sum, distance);
     float *sum_of_warp = (float *)&shared_memory[16];
-    if (t % 32 == 0)
-        sum_of_warp[t / 32] = sum;
+    if (lane == 0)
+        sum_of_warp[warp] = sum;
     __syncthreads(); // all threads have written their parts
     sum = sum_of_warp[0];
-#pragma unroll
-    for (int warp = 1; warp < 4; warp++)
-        sum += sum_of_warp[warp];
-#pragma unroll
+    #pragma unroll
+    for (int w = 1; w < 4; w++)
+        sum += sum_of_warp[w];
+    #pragma unroll
     for (int i = 0; i < 8; i++)
         if (columns + i * 128 < width)
             y_ptr[offsets + i * 128] = fast_divide(powers[i], sum);
 }
 
-// The same with up to 16 bytes to an access, which takes fewer instructions. It is chosen if x_ptr and y_ptr are
-// multiples of 16; stride and width are multiples of 4.
-// [1024] blocks like x: a thread's x[i] is element [i / 4 * 512 + t * 4 + i % 4].
+// Chosen instead of softmax_kernel if x_ptr and y_ptr are multiples of 16; stride and width are multiples of 4. It is
+// faster: one instruction moves up to 16 bytes, and no mask can cut such a vector.
+// One program is one CUDA block of 128 threads. In thread t, for these blocks and those like them:
+//   x[i] is element [i / 4 * 512 + t * 4 + i % 4] of [1024]
 static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *x_ptr, float *y_ptr, int stride,
         int width)
 {
     extern __shared__ __align__(1024) char shared_memory[];
     const int t = threadIdx.x;
+    const int lane = t % 32;
+    const int warp = t / 32;
 
     // 4: columns = tl.arange(0, BLOCK)
-    const int columns = t * 4;
+    const int columns = t * 4; // of the thread's first element
 
     // 5: offsets = tl.program_id(0) * stride + columns
     const int offsets = (int)blockIdx.x * stride + columns;
 
     // 6: x = tl.load(x_ptr + offsets, mask=columns < width, other=-float("inf"))
     __align__(16) float x[8];
-#pragma unroll
+    #pragma unroll
     for (int v = 0; v < 2; v++) {
         if (columns + v * 512 < width) {
             copy16(&x[v * 4], &x_ptr[offsets + v * 512]);
         } else {
-#pragma unroll
+            #pragma unroll
             for (int i = 0; i < 4; i++)
                 x[v * 4 + i] = -INFINITY;
         }
@@ -141,45 +148,45 @@ static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *
 
     // 7: powers = tl.exp(x - tl.max(x, axis=0))
     float largest = x[0];
-#pragma unroll
+    #pragma unroll
     for (int i = 1; i < 8; i++)
         largest = fmaxf(largest, x[i]);
-#pragma unroll
+    #pragma unroll
     for (int distance = 1; distance < 32; distance *= 2)
         largest = fmaxf(largest, shuffle_xor(largest, distance));
     float *largest_of_warp = (float *)&shared_memory[0];
-    if (t % 32 == 0)
-        largest_of_warp[t / 32] = largest;
+    if (lane == 0)
+        largest_of_warp[warp] = largest;
     __syncthreads(); // all threads have written their parts
     largest = largest_of_warp[0];
-#pragma unroll
-    for (int warp = 1; warp < 4; warp++)
-        largest = fmaxf(largest, largest_of_warp[warp]);
+    #pragma unroll
+    for (int w = 1; w < 4; w++)
+        largest = fmaxf(largest, largest_of_warp[w]);
     float powers[8];
-#pragma unroll
+    #pragma unroll
     for (int i = 0; i < 8; i++)
         powers[i] = fast_exp(x[i] - largest);
 
     // 8: tl.store(y_ptr + offsets, powers / tl.sum(powers, axis=0), mask=columns < width)
     float sum = 0.0f;
-#pragma unroll
+    #pragma unroll
     for (int i = 0; i < 8; i++)
         sum += powers[i];
-#pragma unroll
+    #pragma unroll
     for (int distance = 1; distance < 32; distance *= 2)
         sum += shuffle_xor(sum, distance);
     float *sum_of_warp = (float *)&shared_memory[16];
-    if (t % 32 == 0)
-        sum_of_warp[t / 32] = sum;
+    if (lane == 0)
+        sum_of_warp[warp] = sum;
     __syncthreads(); // all threads have written their parts
     sum = sum_of_warp[0];
-#pragma unroll
-    for (int warp = 1; warp < 4; warp++)
-        sum += sum_of_warp[warp];
-#pragma unroll
+    #pragma unroll
+    for (int w = 1; w < 4; w++)
+        sum += sum_of_warp[w];
+    #pragma unroll
     for (int v = 0; v < 2; v++) {
         __align__(16) float quotient[4];
-#pragma unroll
+        #pragma unroll
         for (int i = 0; i < 4; i++)
             quotient[i] = fast_divide(powers[v * 4 + i], sum);
         if (columns + v * 512 < width)
@@ -195,6 +202,6 @@ extern "C" cudaError_t softmax_launch(cudaStream_t stream, dim3 grid, const floa
     auto kernel = softmax_kernel;
     if (((uintptr_t)x_ptr | (uintptr_t)y_ptr) % 16 == 0 && (stride | width) % 4 == 0)
         kernel = softmax_kernel_whole;
-    cudaLaunchConfig_t config = {grid, dim3(128), 32, stream, NULL, 0};
+    cudaLaunchConfig_t config = {grid, dim3(128), 32, stream, NULL, 0}; // with 32 bytes of shared memory
     return cudaLaunchKernelEx(&config, kernel, x_ptr, y_ptr, stride, width);
 }
