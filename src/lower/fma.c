@@ -1,7 +1,7 @@
 /* fma.c: dot without tensor cores. Each thread keeps a tile of the result, and adds outer products to it. */
 #include "lower/dot.h"
 
-enum { FMA_SLICE_BITS = 2, MAX_UNROLLED_FMAS = 1024 };
+enum { FMA_SLICE_BITS = 2, MAX_UNROLLED_FMAS = 1024, MIN_UNROLLED_FMAS = 256 };
 
 /* Reads a slice of one operand into registers, by vectors where the tile has them. */
 static void read_slice(Lowering *lowering, Side *side, Expression *origin, Variable *slice)
@@ -33,6 +33,16 @@ static void read_slice(Lowering *lowering, Side *side, Expression *origin, Varia
     lowering->body = outer;
 }
 
+/* A kernel's dots share the allowance, since nvcc's time grows with their sum. */
+static int unrolled_fmas(const Survey *survey)
+{
+    int count = 2 * MAX_UNROLLED_FMAS;
+    for (int i = 0; i < survey->ops.count && count > MIN_UNROLLED_FMAS; i++)
+        if (survey->ops.items[i]->kind == OP_DOT && !dot_uses_tensor_cores(survey->ops.items[i]))
+            count /= 2;
+    return count;
+}
+
 void multiply_with_fmas(Lowering *lowering, const Op *dot)
 {
     Arena *arena = lowering->arena;
@@ -51,8 +61,9 @@ void multiply_with_fmas(Lowering *lowering, const Op *dot)
     Variable *slice = counter_create(lowering, "slice|s", sides[0].k_bits.count);
     Statement *loop = open_counter(lowering, slice, 0);
     const int per_slice = 1 << (total->layout.registers.count + slice_bits);
-    if (loop && per_slice > MAX_UNROLLED_FMAS >> slice->range_bits)
-        loop->unroll_count = number(lowering, maximum(MAX_UNROLLED_FMAS / per_slice, 1));
+    const int allowance = unrolled_fmas(lowering->survey);
+    if (loop && per_slice > allowance >> slice->range_bits)
+        loop->unroll_count = number(lowering, maximum(allowance / per_slice, 1));
     for (int i = 0; i < 2; i++)
         read_slice(lowering, &sides[i], origins[i], slice);
 
