@@ -130,6 +130,7 @@ Storage *load_into(Lowering *lowering, const Op *op, const Layout *wanted)
         const Point first = point_at(point, counter, 0);
         test = vector_test(lowering, op, &point, counter, false);
         branch = open_if(lowering, test.condition);
+        annotate(test.is_dynamic ? branch : NULL, "the elements can move as one vector");
         storage->variable->is_aligned = true;
         write_move(lowering, op, 1 << vector.count, storage_place(lowering, storage, &first),
                    access_place(lowering, op, &first));

@@ -169,6 +169,7 @@ static Statement *try_boxes(Lowering *lowering, const Op *op, Expression *barrie
         require(&test, make_binary(arena, make_binary(arena, offset, "%", number(lowering, 16 / tile->element_bytes)),
                                    "==", number(lowering, 0)));
     Statement *branch = open_if(lowering, test.condition);
+    annotate(branch, "TMA takes a tile that its mask leaves whole");
     copy_boxes(lowering, op, &box, offset, barrier);
     return branch;
 }

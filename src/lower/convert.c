@@ -38,7 +38,7 @@ static void read_back(Lowering *lowering, const Tile *tile, Point point, const B
                       const Storage *storage)
 {
     tile_effect(lowering, tile, false);
-    read_tile(lowering, tile, tile_origin(lowering, tile, &point), point, registers, storage);
+    read_tile(lowering, tile, tile_origin(lowering, tile, &point, false), point, registers, storage);
 }
 
 /* The register bits of both layouts, but for `whole`, by which the value is cut to fit its tile. */
@@ -60,7 +60,7 @@ static const Tile *start_conversion(Lowering *lowering, Value *value, const Layo
     const uint32_t varying = varying_bits(lowering, value);
     write_comment(lowering, string_format(lowering->arena, "Other %s need %s, so it goes through shared memory.",
                                           layout_same_warps(home, layout, varying) ? "lanes of the warp" : "threads",
-                                          value->name ? value->name : "this value"));
+                                          value->name ? value->name : "the result"));
     return conversion_tile(lowering, value, home, layout, varying & ~list_set(parts));
 }
 

@@ -95,7 +95,7 @@ Expression *side_element(Lowering *lowering, const Side *side, Expression *origi
 Expression *side_origin(Lowering *lowering, const Side *side, Point point)
 {
     look_through_views(side->value, &point);
-    return side->tile ? tile_origin(lowering, side->tile, &point) : NULL;
+    return side->tile ? tile_origin(lowering, side->tile, &point, false) : NULL;
 }
 
 int tile_position(const Side *side, int bit)

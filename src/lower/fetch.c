@@ -74,7 +74,7 @@ bool lower_fetch(Lowering *lowering, const Op *op)
     Point point = thread_point(lowering, layout);
     write_effect(lowering, begin_access(lowering, op, layout, vector.count));
     tile_effect(lowering, tile, true);
-    Expression *origin = tile_origin(lowering, tile, &point);
+    Expression *origin = tile_origin(lowering, tile, &point, true);
     open_if(lowering, first_thread_test(lowering, layout_copies(layout, all_bits(result(op)))));
     Body *outer = lowering->body, vectors = {0};
     lowering->body = bytes < MIN_ASYNC_BYTES ? outer : &vectors;

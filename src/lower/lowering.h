@@ -94,6 +94,8 @@ void write_call(Lowering *lowering, Expression *call);
 void write_action(Lowering *lowering, const char *function);
 void write_warp_barrier(Lowering *lowering, const char *reason);
 void write_comment(Lowering *lowering, const char *comment);
+/* Explains a declaration, a test or a loop, which may be NULL. Each function prints a note only once. */
+void annotate(Statement *statement, const char *note);
 void write_effect(Lowering *lowering, Effect effect);
 void note_access(Lowering *lowering, Access access);
 /* Does nothing, and returns NULL, for a NULL condition. */
@@ -168,7 +170,7 @@ Expression *buffer_address(Lowering *lowering, const Buffer *buffer);
 void tile_swizzle(Tile *tile, const BitList *lanes);
 void tile_effect(Lowering *lowering, const Tile *tile, bool writes);
 /* The thread's part of the offsets at a point, kept in a variable if it is swizzled. Call it outside the loops. */
-Expression *tile_origin(Lowering *lowering, const Tile *tile, const Point *point);
+Expression *tile_origin(Lowering *lowering, const Tile *tile, const Point *point, bool writes);
 Expression *tile_place(Lowering *lowering, const Tile *tile, Expression *origin, const Point *point);
 /* The lowest offset bits, as far as they are in `bits` and make at most 16 bytes. */
 BitList tile_vector(const Lowering *lowering, const Tile *tile, uint32_t bits);

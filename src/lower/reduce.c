@@ -81,6 +81,7 @@ static void reduce_lanes(const Reducer *reducer)
         Expression *distance = number(lowering, 1 << low);
         if (high - low > 1) {
             Statement loop = {.kind = STATEMENT_LOOP, .is_unrolled = true, .start = distance};
+            loop.comment = "Lanes combine their results in pairs, until all hold the same.";
             loop.variable = variable_create(arena, "int", "distance|apart", 0);
             distance = use(lowering, loop.variable);
             loop.value = make_binary(arena, distance, "<", number(lowering, 1 << high));

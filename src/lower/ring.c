@@ -79,6 +79,7 @@ static void declare_ring(Lowering *lowering, Ring *ring)
     ring->prologue = open_site(lowering, &(ValueList){0});
     lowering->body = outer;
     write_action(lowering, "__syncthreads");
+    annotate(lowering->body->last, "the mbarriers are set up");
     write_action(lowering, "wait_for_earlier_kernels");
     ring->stage = pinned(declare(lowering, "int", "stage|slot", 0, number(lowering, 0)));
     ring->phase = pinned(declare(lowering, "int", "phase|lap", 0, number(lowering, 0)));

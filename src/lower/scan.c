@@ -64,8 +64,9 @@ static void scan_in_sequence(Scanner *scanner, const BitList *run, Tile **tiles)
     Lowering *lowering = scanner->lowering;
     const Op *op = scanner->op;
     const BitList groups = list_filter(&scanner->groups, ~list_set(run));
-    Variable **merged =
-        scanner->is_last ? NULL : declare_fold_arrays(lowering, op, "total", array_length(&groups), NULL);
+    Variable **merged = scanner->is_last ? NULL
+                                         : declare_fold_arrays(lowering, op, tiles ? "block_total" : "total",
+                                                               array_length(&groups), NULL);
     Point point = thread_point(lowering, scanner->layout), start;
     Expression *own_place = tiles ? bits_number(lowering, &point, run) : NULL;
     iterate(lowering, &point, &groups, GROUP_COUNTER);
@@ -142,7 +143,7 @@ static void scan_lanes(Scanner *scanner, const BitList *run, int first_lane_bit)
         place = make_binary(arena, number(lowering, length - 1), "-", place);
     Variable **merged = scanner->is_last ? NULL
                         : scanner->is_first
-                            ? declare_fold_arrays(lowering, op, "total", array_length(&scanner->groups), NULL)
+                            ? declare_fold_arrays(lowering, op, "warp_total", array_length(&scanner->groups), NULL)
                             : scanner->totals;
     iterate(lowering, &point, &scanner->groups, GROUP_COUNTER);
     Body *group_body = lowering->body;

@@ -39,19 +39,51 @@ static const char *noun_for(const Op *op)
     return noun ? noun : type_is(result(op)->type, SCALAR_I1) ? "holds" : "value";
 }
 
-/* The name of the pointer parameter that a load reads through, less its `_ptr`. */
-static const char *array_name(const Lowering *lowering, const Op *load)
+/* The name of the parameter that a pointer comes from, less its `_ptr`, with a suffix; or NULL. */
+static const char *array_name(const Lowering *lowering, const Value *pointer, const char *suffix)
 {
     const ValueList *parameters = &lowering->survey->kernel->body->arguments;
-    const Roots roots = surveyed(lowering->survey, operand(load, ACCESS_POINTER))->roots;
+    const Roots roots = surveyed(lowering->survey, pointer)->roots;
     for (int i = 0; i < parameters->count; i++) {
         const char *name = parameters->items[i]->name;
         if (surveyed(lowering->survey, parameters->items[i])->roots != roots)
             continue;
-        return string_ends_with(name, "_ptr") ? string_copy(lowering->arena, name, strlen(name) - strlen("_ptr"))
-                                              : string_format(lowering->arena, "%s_values", name);
+        const int length = (int)(strlen(name) - (string_ends_with(name, "_ptr") ? strlen("_ptr") : 0));
+        return string_format(lowering->arena, "%.*s%s", length, name, suffix);
     }
-    return noun_for(load);
+    return NULL;
+}
+
+/* What is loaded or stored is known by its array, and so is an address or a mask. NULL for anything else. */
+static const char *name_by_array(const Lowering *lowering, const Value *value)
+{
+    const Op *op = value->op->kind == OP_FETCHED ? value->op->as.fetch : value->op;
+    if (op->kind == OP_LOAD || op->kind == OP_FETCH)
+        return array_name(lowering, operand(op, ACCESS_POINTER), "");
+    if (op->kind == OP_ADD_POINTER)
+        return array_name(lowering, value, is_block(value) ? "_ptrs" : "_base");
+    const OpList *users = &surveyed(lowering->survey, value)->users;
+    const Op *user = users->count == 1 ? users->items[0] : NULL;
+    if (!user || (user->kind != OP_LOAD && user->kind != OP_STORE) || operand(user, ACCESS_POINTER) == value)
+        return NULL;
+    const bool is_mask = operand(user, ACCESS_MASK) == value;
+    return is_mask || user->kind == OP_STORE
+               ? array_name(lowering, operand(user, ACCESS_POINTER), is_mask ? "_mask" : "")
+               : NULL;
+}
+
+/* "x_max"; NULL if the operand has no name. */
+static const char *reduction_name(const Lowering *lowering, const Op *op)
+{
+    const Op *combiner = op->kind == OP_REDUCE ? simple_combiner(op) : NULL;
+    const char *name = combiner ? without_views(operand(op, 0))->name : NULL;
+    if (!name)
+        return NULL;
+    const OpKind kind = combiner->kind;
+    return string_format(lowering->arena, "%s_%s", name,
+                         kind == OP_MAXIMUM   ? "max"
+                         : kind == OP_MINIMUM ? "min"
+                                              : noun_for(op));
 }
 
 /* A load stands in for the named cast that gets no array. */
@@ -74,8 +106,10 @@ static const char *describe(const Lowering *lowering, Value *value)
     if (users->count == 1 && users->items[0]->kind == OP_CAST && result(users->items[0])->name)
         return string_format(lowering->arena, "%s_%s", result(users->items[0])->name,
                              scalar_info[value->type.scalar].name);
-    if (op->kind == OP_LOAD || op->kind == OP_FETCH || op->kind == OP_FETCHED)
-        return array_name(lowering, op->kind == OP_FETCHED ? op->as.fetch : op);
+    const char *name = reduction_name(lowering, op);
+    name = name ? name : name_by_array(lowering, value);
+    if (name)
+        return name;
     if (op->kind == OP_CAST || op->kind == OP_BITCAST) {
         const Value *source = without_views(operand(op, 0));
         const char *base = source->name || !source->op ? source->name : noun_for(source->op);
@@ -89,6 +123,8 @@ static const char *describe(const Lowering *lowering, Value *value)
 const char *derived_name(const Lowering *lowering, Value *value, const char *suffix)
 {
     const char *base = describe(lowering, value);
+    if (string_equal(base, "tile") && string_equal(suffix, "tile"))
+        base = "shared";
     return suffix ? string_format(lowering->arena, "%s_%s", base, suffix) : base;
 }
 

@@ -99,6 +99,7 @@ void lower_store(Lowering *lowering, const Op *op)
     const Layout *layout = lowering->layouts->of_ops[op->id];
     const Effect effect = begin_access(lowering, op, layout, access_vector(lowering->layouts, op, layout).count);
     write_effect(lowering, effect);
-    open_if(lowering, first_thread_test(lowering, layout_copies(layout, all_bits(operand(op, ACCESS_POINTER)))));
+    Expression *is_first = first_thread_test(lowering, layout_copies(layout, all_bits(operand(op, ACCESS_POINTER))));
+    annotate(open_if(lowering, is_first), "the other threads hold copies");
     write_elements(lowering, op, effect);
 }

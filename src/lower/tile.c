@@ -105,15 +105,19 @@ static Expression *make_xor(Arena *arena, Expression *left, Expression *right)
     return left && right ? make_binary(arena, left, "^", right) : left ? left : right;
 }
 
-Expression *tile_origin(Lowering *lowering, const Tile *tile, const Point *point)
+Expression *tile_origin(Lowering *lowering, const Tile *tile, const Point *point, bool writes)
 {
     const uint32_t bits = bits_from(point, lowering->out->thread);
     Expression *offset = weighted_sum(lowering, point, tile->position, bits);
     Expression *flips = weighted_sum(lowering, point, tile->swizzle, bits);
     if (!flips && !is_binary(offset, "+"))
         return offset;
-    const char *name = string_format(lowering->arena, "%s_origin", tile->pointer->wanted);
-    return use(lowering, declare(lowering, "int", name, 0, make_xor(lowering->arena, offset, flips)));
+    const char *owner = tile->pointer->wanted;
+    const int length = (int)(strlen(owner) - (string_ends_with(owner, "_tile") ? strlen("_tile") : 0));
+    const char *name = string_format(lowering->arena, "%.*s_%s_at", length, owner, writes ? "write" : "read");
+    Variable *origin = declare(lowering, "int", name, 0, make_xor(lowering->arena, offset, flips));
+    annotate(flips ? lowering->body->last : NULL, "the xor is a swizzle: it spreads the lanes over the banks");
+    return use(lowering, origin);
 }
 
 Expression *tile_place(Lowering *lowering, const Tile *tile, Expression *origin, const Point *point)
@@ -155,7 +159,7 @@ void write_tile(Lowering *lowering, const Tile *tile, Value *value, Point point,
     lowering->body = &writing;
     tile_effect(lowering, tile, true);
     note_access(lowering, (Access){NULL, tile, *layout, tile->element_bytes << vector.count, true});
-    Expression *origin = tile_origin(lowering, tile, &point);
+    Expression *origin = tile_origin(lowering, tile, &point, true);
     open_if(lowering, first_thread_test(lowering, layout_copies(layout, tile_bits(tile))));
     iterate(lowering, &point, &rest, vector.count ? VECTOR_COUNTER : ELEMENT_COUNTER);
     Expression *place = tile_place(lowering, tile, origin, &point);

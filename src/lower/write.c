@@ -39,6 +39,12 @@ void write_comment(Lowering *lowering, const char *comment)
     write_statement(lowering, (Statement){.kind = STATEMENT_COMMENT, .comment = comment});
 }
 
+void annotate(Statement *statement, const char *note)
+{
+    if (statement)
+        statement->comment = note;
+}
+
 void write_effect(Lowering *lowering, Effect effect)
 {
     Effect *kept = arena_copy(lowering->arena, &effect, sizeof effect);

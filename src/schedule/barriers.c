@@ -11,8 +11,8 @@ typedef VECTOR(Effect) Pending;
 typedef struct Placer {
     ThreadKernel *kernel;
     const Survey *survey;
-    bool is_trial;      /* only find out whether a barrier would be needed */
-    const char *needed; /* the reason that a trial found */
+    bool is_trial;           /* only find out whether a barrier would be needed */
+    const Statement *needed; /* the barrier that a trial found */
     Pending *at_break;
     bool *is_settled; /* by a loop's position: it has the barriers that its own trips call for */
 } Placer;
@@ -23,12 +23,10 @@ static bool overlaps(const Buffer *left, const Buffer *right)
            right->offset->integer < left->offset->integer + left->bytes;
 }
 
-static const char *shared_conflict(const Effect *earlier, const Effect *later)
+static bool shares_bytes(const Effect *earlier, const Effect *later)
 {
     const bool orders_itself = later->buffer->stage_bytes || later->buffer->is_within_warps;
-    if (!overlaps(earlier->buffer, later->buffer) || (earlier->buffer == later->buffer && orders_itself))
-        return NULL;
-    return later->writes ? "all threads are done with what these bytes held" : "all threads have written their parts";
+    return overlaps(earlier->buffer, later->buffer) && !(earlier->buffer == later->buffer && orders_itself);
 }
 
 static const char *global_conflict(const Placer *placer, const Effect *earlier, const Effect *later)
@@ -51,13 +49,19 @@ static const char *global_conflict(const Placer *placer, const Effect *earlier, 
     return "accesses to global memory keep their order";
 }
 
-/* The reason for a barrier between the two, or NULL. */
-static const char *conflict(const Placer *placer, const Effect *earlier, const Effect *later)
+/* The barrier that must stand between the two, or NULL. */
+static const Statement *conflict(const Placer *placer, const Effect *earlier, const Effect *later)
 {
     if ((!earlier->writes && !later->writes) || !earlier->buffer != !later->buffer ||
         (earlier->commutes && earlier->commutes == later->commutes))
         return NULL;
-    return earlier->buffer ? shared_conflict(earlier, later) : global_conflict(placer, earlier, later);
+    Arena *arena = placer->kernel->arena;
+    Statement barrier = {.kind = STATEMENT_BARRIER};
+    if (!earlier->buffer)
+        barrier.comment = global_conflict(placer, earlier, later);
+    else if (shares_bytes(earlier, later))
+        barrier.effect = arena_copy(arena, earlier, sizeof *earlier);
+    return barrier.comment || barrier.effect ? arena_copy(arena, &barrier, sizeof barrier) : NULL;
 }
 
 static void add_effect(const Placer *placer, Pending *pending, Effect effect)
@@ -98,9 +102,9 @@ static bool touches_shared(const ThreadKernel *kernel, const Pending *pending)
     return false;
 }
 
-static Statement *add_barrier(const Placer *placer, Statement *next, const char *reason)
+static Statement *add_barrier(const Placer *placer, Statement *next, const Statement *barrier)
 {
-    return insert_statement(placer->kernel->arena, next, (Statement){.kind = STATEMENT_BARRIER, .comment = reason});
+    return insert_statement(placer->kernel->arena, next, *barrier);
 }
 
 static void walk(Placer *placer, Body *body, Pending *pending);
@@ -153,14 +157,14 @@ static Statement *walk_loop(Placer *placer, Statement *loop, Pending *pending)
 /* Effects that stand together describe one piece of code, so a barrier goes before them all. Returns the last. */
 static Statement *walk_effects(Placer *placer, Statement *statement, Pending *pending)
 {
-    const char *reason = NULL;
+    const Statement *barrier = NULL;
     for (const Statement *one = statement; one && one->kind == STATEMENT_EFFECT; one = one->next)
-        for (int i = 0; i < pending->count && !reason && !one->effect->is_repeated; i++)
-            reason = conflict(placer, &pending->items[i], one->effect);
-    if (reason && placer->is_trial) {
-        placer->needed = placer->needed ? placer->needed : reason;
-    } else if (reason) {
-        statement = add_barrier(placer, statement, reason);
+        for (int i = 0; i < pending->count && !barrier && !one->effect->is_repeated; i++)
+            barrier = conflict(placer, &pending->items[i], one->effect);
+    if (barrier && placer->is_trial) {
+        placer->needed = placer->needed ? placer->needed : barrier;
+    } else if (barrier) {
+        statement = add_barrier(placer, statement, barrier);
         pending->count = 0;
     }
     for (;; statement = statement->next) {
@@ -187,7 +191,9 @@ static void walk(Placer *placer, Body *body, Pending *pending)
             add_all(placer, placer->at_break, pending);
         } else if (statement->kind == STATEMENT_CONTINUE && touches_shared(placer->kernel, pending) &&
                    !placer->is_trial) {
-            statement = add_barrier(placer, statement, "the next program reuses the shared memory");
+            statement = add_barrier(
+                placer, statement,
+                &(Statement){.kind = STATEMENT_BARRIER, .comment = "the next program reuses the shared memory"});
             pending->count = 0;
         } else if (statement->kind == STATEMENT_BARRIER || statement->kind == STATEMENT_CONTINUE ||
                    statement->kind == STATEMENT_RETURN) {

@@ -56,7 +56,7 @@ typedef struct Multiply {
 } Multiply;
 
 typedef enum StatementKind {
-    STATEMENT_GROUP,   /* a place to add to later; flatten_groups removes them */
+    STATEMENT_GROUP,   /* a place to add to later; flatten_groups removes them. After naming, a scope */
     STATEMENT_SOURCE,  /* quotes `source` */
     STATEMENT_COMMENT, /* prints `comment` */
     STATEMENT_EFFECT,
@@ -81,7 +81,7 @@ typedef struct Statement {
     const Region *region;     /* that a loop repeats, if it is one of the source's */
     Span source;
     const char *comment;
-    Effect *effect;
+    Effect *effect;           /* also what a BARRIER waits for in shared memory */
     const Multiply *multiply; /* that it helps to start */
     bool frees_stage;         /* a consumer's arrival, at the end of a trip */
     int position;             /* in the order of the text */

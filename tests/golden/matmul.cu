@@ -147,29 +147,30 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
             __half *b_tile = (__half *)&ring[stage_ahead * 8192 + 4096];
 
             // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
-            const int a_tile_origin = (t * 8) ^ (lane / 8 * 8);
+            // The xor is a swizzle: it spreads the lanes over the banks.
+            const int a_write_at = (t * 8) ^ (lane / 8 * 8);
             if (ALIGNED) {
                 #pragma unroll
                 for (int v = 0; v < 2; v++)
-                    copy16_async(&a_tile[a_tile_origin + v * 1024], a_ptrs + v * 32 * K + a_ptrs_advance, 16);
+                    copy16_async(&a_tile[a_write_at + v * 1024], a_ptrs + v * 32 * K + a_ptrs_advance, 16);
             } else {
                 #pragma unroll
                 for (int v = 0; v < 2; v++)
                     #pragma unroll
                     for (int i = 0; i < 8; i++)
-                        a_tile[a_tile_origin + v * 1024 + i] = *(a_ptrs + (v * 32 * K + i) + a_ptrs_advance);
+                        a_tile[a_write_at + v * 1024 + i] = *(a_ptrs + (v * 32 * K + i) + a_ptrs_advance);
             }
-            const int b_tile_origin = (t * 8) ^ (t / 8 % 8 * 8);
+            const int b_write_at = (t * 8) ^ (t / 8 % 8 * 8);
             if (ALIGNED) {
                 #pragma unroll
                 for (int v = 0; v < 2; v++)
-                    copy16_async(&b_tile[b_tile_origin + v * 1024], b_ptrs + v * 16 * N + b_ptrs_advance, 16);
+                    copy16_async(&b_tile[b_write_at + v * 1024], b_ptrs + v * 16 * N + b_ptrs_advance, 16);
             } else {
                 #pragma unroll
                 for (int v = 0; v < 2; v++)
                     #pragma unroll
                     for (int i = 0; i < 8; i++)
-                        b_tile[b_tile_origin + v * 1024 + i] = *(b_ptrs + (v * 16 * N + i) + b_ptrs_advance);
+                        b_tile[b_write_at + v * 1024 + i] = *(b_ptrs + (v * 16 * N + i) + b_ptrs_advance);
             }
 
             // 12: a_ptrs += 32
@@ -188,19 +189,18 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
             __half *b_tile = (__half *)&ring[stage * 8192 + 4096];
 
             // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
-            const int a_tile_origin = (warp % 2 * 512 + t % 16 * 32 + lane / 16 * 8) ^ (t / 2 % 4 * 8);
-            const int b_tile_origin = (t % 16 * 64 + t / 64 * 32 + lane / 16 * 8) ^ (t % 8 * 8);
+            const int a_read_at = (warp % 2 * 512 + t % 16 * 32 + lane / 16 * 8) ^ (t / 2 % 4 * 8);
+            const int b_read_at = (t % 16 * 64 + t / 64 * 32 + lane / 16 * 8) ^ (t % 8 * 8);
             #pragma unroll
             for (int slice = 0; slice < 2; slice++) {
                 uint32_t a_fragments[8];
                 #pragma unroll
                 for (int j = 0; j < 2; j++)
-                    load_matrices_x4(&a_fragments[j * 4], &a_tile[(a_tile_origin ^ (slice * 16)) + j * 1024]);
+                    load_matrices_x4(&a_fragments[j * 4], &a_tile[(a_read_at ^ (slice * 16)) + j * 1024]);
                 uint32_t b_fragments[8];
                 #pragma unroll
                 for (int j = 0; j < 2; j++)
-                    load_matrices_x4_transposed(&b_fragments[j * 4],
-                            &b_tile[(b_tile_origin ^ (j * 16)) + slice * 1024]);
+                    load_matrices_x4_transposed(&b_fragments[j * 4], &b_tile[(b_read_at ^ (j * 16)) + slice * 1024]);
                 #pragma unroll
                 for (int m = 0; m < 2; m++)
                     #pragma unroll
@@ -215,34 +215,33 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
     }
 
     // 14: tl.store(c_ptr + rows[:, None] * N + columns[None, :], total)
-    // Other lanes of the warp need this value, so it goes through shared memory.
-    __half *total_fp16_tile = (__half *)&shared_memory[0];
+    // Other lanes of the warp need the result, so it goes through shared memory.
+    __half *c_tile = (__half *)&shared_memory[0];
     __syncwarp(); // the warp is done with what its bytes held
-    __syncthreads(); // all threads are done with what these bytes held
-    const int total_fp16_tile_origin = (warp % 2 * 2048 + t / 64 * 1024 + lane / 4 * 32 + t % 4 * 2) ^ (lane / 8 * 8);
+    __syncthreads(); // all threads have read the ring, so its bytes can be reused
+    const int c_write_at = (warp % 2 * 2048 + t / 64 * 1024 + lane / 4 * 32 + t % 4 * 2) ^ (lane / 8 * 8);
     #pragma unroll
     for (int v = 0; v < 16; v++) {
-        __align__(16) __half total_fp16[2];
+        __align__(16) __half c[2];
         #pragma unroll
         for (int i = 0; i < 2; i++)
-            total_fp16[i] = (__half)total[v * 2 + i];
-        copy4(&total_fp16_tile[(total_fp16_tile_origin ^ (v / 2 % 4 * 8)) + v / 8 * 512 + v % 2 * 256], total_fp16);
+            c[i] = (__half)total[v * 2 + i];
+        copy4(&c_tile[(c_write_at ^ (v / 2 % 4 * 8)) + v / 8 * 512 + v % 2 * 256], c);
     }
     __syncwarp(); // all lanes have written their parts
-    __align__(16) __half total_fp16_moved[32];
-    const int c_total_fp16_tile_origin = (warp % 2 * 2048 + t / 64 * 1024 + lane * 8) ^ (lane / 8 * 8);
+    __align__(16) __half c_moved[32];
+    const int c_read_at = (warp % 2 * 2048 + t / 64 * 1024 + lane * 8) ^ (lane / 8 * 8);
     #pragma unroll
     for (int v = 0; v < 4; v++)
-        copy16(&total_fp16_moved[v * 8], &total_fp16_tile[c_total_fp16_tile_origin + v * 256]);
+        copy16(&c_moved[v * 8], &c_tile[c_read_at + v * 256]);
     #pragma unroll
     for (int v = 0; v < 4; v++) {
         if (ALIGNED) {
-            copy16(c_ptr + (rows_for_c + v / 2 * 32 + v % 2 * 8) * N + columns_for_c, &total_fp16_moved[v * 8]);
+            copy16(c_ptr + (rows_for_c + v / 2 * 32 + v % 2 * 8) * N + columns_for_c, &c_moved[v * 8]);
         } else {
             #pragma unroll
             for (int i = 0; i < 8; i++)
-                *(c_ptr + (rows_for_c + v / 2 * 32 + v % 2 * 8) * N + (columns_for_c + i)) =
-                        total_fp16_moved[v * 8 + i];
+                *(c_ptr + (rows_for_c + v / 2 * 32 + v % 2 * 8) * N + (columns_for_c + i)) = c_moved[v * 8 + i];
         }
     }
 }

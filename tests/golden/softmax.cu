@@ -73,46 +73,47 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
         x[i] = columns + i * 128 < width ? x_ptr[offsets + i * 128] : -INFINITY;
 
     // 7: powers = tl.exp(x - tl.max(x, axis=0))
-    float largest = x[0];
+    float x_max = x[0];
     #pragma unroll
     for (int i = 1; i < 8; i++)
-        largest = fmaxf(largest, x[i]);
+        x_max = fmaxf(x_max, x[i]);
+    // Lanes combine their results in pairs, until all hold the same.
     #pragma unroll
     for (int distance = 1; distance < 32; distance *= 2)
-        largest = fmaxf(largest, shuffle_xor(largest, distance));
-    float *largest_of_warp = (float *)&shared_memory[0];
+        x_max = fmaxf(x_max, shuffle_xor(x_max, distance));
+    float *x_max_of_warp = (float *)&shared_memory[0]; // warps meet only in shared memory
     if (lane == 0)
-        largest_of_warp[warp] = largest;
-    __syncthreads(); // all threads have written their parts
-    largest = largest_of_warp[0];
+        x_max_of_warp[warp] = x_max;
+    __syncthreads(); // all threads have written their parts of x_max_of_warp
+    x_max = x_max_of_warp[0];
     #pragma unroll
     for (int w = 1; w < 4; w++)
-        largest = fmaxf(largest, largest_of_warp[w]);
+        x_max = fmaxf(x_max, x_max_of_warp[w]);
     float powers[8];
     #pragma unroll
     for (int i = 0; i < 8; i++)
-        powers[i] = fast_exp(x[i] - largest);
+        powers[i] = fast_exp(x[i] - x_max);
 
     // 8: tl.store(y_ptr + offsets, powers / tl.sum(powers, axis=0), mask=columns < width)
-    float sum = 0.0f;
+    float powers_sum = 0.0f;
     #pragma unroll
     for (int i = 0; i < 8; i++)
-        sum += powers[i];
+        powers_sum += powers[i];
     #pragma unroll
     for (int distance = 1; distance < 32; distance *= 2)
-        sum += shuffle_xor(sum, distance);
-    float *sum_of_warp = (float *)&shared_memory[16];
+        powers_sum += shuffle_xor(powers_sum, distance);
+    float *powers_sum_of_warp = (float *)&shared_memory[16];
     if (lane == 0)
-        sum_of_warp[warp] = sum;
-    __syncthreads(); // all threads have written their parts
-    sum = sum_of_warp[0];
+        powers_sum_of_warp[warp] = powers_sum;
+    __syncthreads(); // all threads have written their parts of powers_sum_of_warp
+    powers_sum = powers_sum_of_warp[0];
     #pragma unroll
     for (int w = 1; w < 4; w++)
-        sum += sum_of_warp[w];
+        powers_sum += powers_sum_of_warp[w];
     #pragma unroll
     for (int i = 0; i < 8; i++)
         if (columns + i * 128 < width)
-            y_ptr[offsets + i * 128] = fast_divide(powers[i], sum);
+            y_ptr[offsets + i * 128] = fast_divide(powers[i], powers_sum);
 }
 
 // Chosen instead of softmax_kernel if x_ptr and y_ptr are multiples of 16; stride and width are multiples of 4. It is
@@ -137,7 +138,7 @@ static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *
     __align__(16) float x[8];
     #pragma unroll
     for (int v = 0; v < 2; v++) {
-        if (columns + v * 512 < width) {
+        if (columns + v * 512 < width) { // the elements can move as one vector
             copy16(&x[v * 4], &x_ptr[offsets + v * 512]);
         } else {
             #pragma unroll
@@ -147,50 +148,51 @@ static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *
     }
 
     // 7: powers = tl.exp(x - tl.max(x, axis=0))
-    float largest = x[0];
+    float x_max = x[0];
     #pragma unroll
     for (int i = 1; i < 8; i++)
-        largest = fmaxf(largest, x[i]);
+        x_max = fmaxf(x_max, x[i]);
+    // Lanes combine their results in pairs, until all hold the same.
     #pragma unroll
     for (int distance = 1; distance < 32; distance *= 2)
-        largest = fmaxf(largest, shuffle_xor(largest, distance));
-    float *largest_of_warp = (float *)&shared_memory[0];
+        x_max = fmaxf(x_max, shuffle_xor(x_max, distance));
+    float *x_max_of_warp = (float *)&shared_memory[0]; // warps meet only in shared memory
     if (lane == 0)
-        largest_of_warp[warp] = largest;
-    __syncthreads(); // all threads have written their parts
-    largest = largest_of_warp[0];
+        x_max_of_warp[warp] = x_max;
+    __syncthreads(); // all threads have written their parts of x_max_of_warp
+    x_max = x_max_of_warp[0];
     #pragma unroll
     for (int w = 1; w < 4; w++)
-        largest = fmaxf(largest, largest_of_warp[w]);
+        x_max = fmaxf(x_max, x_max_of_warp[w]);
     float powers[8];
     #pragma unroll
     for (int i = 0; i < 8; i++)
-        powers[i] = fast_exp(x[i] - largest);
+        powers[i] = fast_exp(x[i] - x_max);
 
     // 8: tl.store(y_ptr + offsets, powers / tl.sum(powers, axis=0), mask=columns < width)
-    float sum = 0.0f;
+    float powers_sum = 0.0f;
     #pragma unroll
     for (int i = 0; i < 8; i++)
-        sum += powers[i];
+        powers_sum += powers[i];
     #pragma unroll
     for (int distance = 1; distance < 32; distance *= 2)
-        sum += shuffle_xor(sum, distance);
-    float *sum_of_warp = (float *)&shared_memory[16];
+        powers_sum += shuffle_xor(powers_sum, distance);
+    float *powers_sum_of_warp = (float *)&shared_memory[16];
     if (lane == 0)
-        sum_of_warp[warp] = sum;
-    __syncthreads(); // all threads have written their parts
-    sum = sum_of_warp[0];
+        powers_sum_of_warp[warp] = powers_sum;
+    __syncthreads(); // all threads have written their parts of powers_sum_of_warp
+    powers_sum = powers_sum_of_warp[0];
     #pragma unroll
     for (int w = 1; w < 4; w++)
-        sum += sum_of_warp[w];
+        powers_sum += powers_sum_of_warp[w];
     #pragma unroll
     for (int v = 0; v < 2; v++) {
-        __align__(16) float quotient[4];
+        __align__(16) float y[4];
         #pragma unroll
         for (int i = 0; i < 4; i++)
-            quotient[i] = fast_divide(powers[v * 4 + i], sum);
+            y[i] = fast_divide(powers[v * 4 + i], powers_sum);
         if (columns + v * 512 < width)
-            copy16(&y_ptr[offsets + v * 512], quotient);
+            copy16(&y_ptr[offsets + v * 512], y);
     }
 }
 
