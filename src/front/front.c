@@ -50,6 +50,7 @@ static Map defines_of(Front *front, const OptionLine *line)
 static KernelSiteList open_file(Front *front, Job *job)
 {
     job->tree = parse_module(front->arena, job->request->source);
+    front->builder.span = (Span){job->request->source, 0, 0};
     job->outline = file_outline(front, job->tree);
     job->command = command_line(front, &job->request->options);
     for (int i = 0; i < job->tree->stray_directives.count; i++)

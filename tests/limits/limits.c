@@ -23,7 +23,7 @@ static const Case CASES[] = {
     {"large_file", "File too large", "", "#234567890123456\n", 1 << 20, KERNEL " pass\n"},
     {"many_tokens", "too many tokens", "x = [", "1,", 8000000, "]\n" KERNEL " pass\n"},
     {"many_statements", "too many tokens", "", "a\n", 8000000, KERNEL " pass\n"},
-    {"most_statements", "is not defined", "", "a\n", 499000, USES_N},
+    {"most_statements", "input.blk:", "", "a\n", 499000, USES_N},
     {"most_errors", "is not defined", "", "$\n?\n", 249000, USES_N},
     {"many_lines", "is not defined", "", "\n\n\n\n\n\n\n\n", 2000000, USES_N},
     {"deep_brackets", "too many brackets", KERNEL " y = ", "(", 100000, "\n"},

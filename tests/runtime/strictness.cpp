@@ -22,6 +22,7 @@ void check_accesses()
     CHECK(fails(misaligned, "16 bytes", [](Test *) { load_matrices_x1(words, shared_memory + 8); }));
     CHECK(fails(illegal, "past the 1024", [](Test *) { copy4(shared_memory + 1024, words); }));
     CHECK(fails(illegal, "thread 16,", [](Test *) { load_matrices_x4(words, shared_memory + threadIdx.x * 64); }));
+    CHECK(fails(illegal, "thread 16,", [](Test *) { load_matrices_x1(words, shared_memory + threadIdx.x * 64); }));
     CHECK(fails(illegal, "past the 1024", [](Test *) { shared_memory[1030] = 0; }));
     CHECK(fails(illegal, "not in shared", [](Test *test) { copy4_async(words, test->memory, 4); }));
     CHECK(fails(illegal, "not in global", [](Test *) { load_ca<4>(words, shared_memory); }));

@@ -24,10 +24,12 @@ template <int COUNT, bool TRANSPOSED> void run_load_matrices(const Operands *lan
 {
     Program &program = current_program();
     Thread *const running = program.thread, *const first_lane = running - running->number % warpSize;
-    for (int lane = 0; lane < 8 * COUNT; lane++) {
+    // On sm_75 the lanes that give no row must still give a valid address.
+    for (int lane = 0; lane < warpSize; lane++) {
         program.thread = first_lane + lane; // so that a failure names the lane at fault
         program.check_shared(lanes[lane].a, 16, running->line);
-        program.note_access(Access::warp_read, lanes[lane].a, 16, running->line);
+        if (lane < 8 * COUNT)
+            program.note_access(Access::warp_read, lanes[lane].a, 16, running->line);
     }
     program.thread = running;
     for (int matrix = 0; matrix < COUNT; matrix++) {
