@@ -4,35 +4,70 @@
 #include "emit/host_code.h"
 #include "emit/launcher.h"
 
+/* The launcher's tests for one family. `aligned` is the part that they share, made once; NULL if there is none. */
+typedef struct Tests {
+    const Launcher *launcher;
+    const Assumption *known; /* once `aligned` holds */
+    Expression *aligned;
+} Tests;
+
+static Tests write_shared_test(Writer *writer, const Launcher *launcher, const Family *family)
+{
+    Arena *arena = writer->text.arena;
+    const int count = launcher->instance->parameters.count;
+    Assumption *known = arena_copy(arena, launcher->promised, sizeof(Assumption) * (size_t)count);
+    int tested = 0;
+    for (int i = 0; i < family->count; i++) {
+        const DeviceFunction *function = &family->functions[i];
+        if (i == 0 && !function->code->aligned && !function->hopper)
+            continue;
+        for (int j = 0; j < count; j++) {
+            const int alignment = function->assumptions[j].alignment;
+            if (launcher->instance->parameters.items[j].type.is_pointer)
+                known[j].alignment = tested ? minimum(known[j].alignment, alignment) : alignment;
+        }
+        tested++;
+    }
+    Expression *shared = guard(arena, launcher, known, launcher->promised);
+    if (!shared)
+        return (Tests){launcher, launcher->promised, NULL};
+    write_line(writer, "const bool aligned = %s;", expression_text(arena, shared));
+    return (Tests){launcher, known, make_literal(arena, "aligned")};
+}
+
+/* NULL if the function serves any arguments. */
+static Expression *test_for(Arena *arena, const Tests *tests, const DeviceFunction *function)
+{
+    return make_and(arena, tests->aligned, guard(arena, tests->launcher, function->assumptions, tests->known));
+}
+
 /* Returns the expression that names the chosen function. */
-static const char *write_choice(Writer *writer, const Launcher *launcher, const Family *family)
+static const char *write_choice(Writer *writer, const Tests *tests, const Family *family)
 {
     Arena *arena = writer->text.arena;
     const DeviceFunction *general = &family->functions[0];
-    const char *choice = general->name;
-    if (general->code->aligned) {
-        write_line(writer, "const bool aligned = %s;",
-                   expression_text(arena, guard(arena, launcher, general->assumptions, launcher->promised)));
-        choice = string_format(arena, "aligned ? %s<true> : %s<false>", general->name, general->name);
+    const bool is_template = general->code->aligned != NULL;
+    if (family->count == 1 && family_shared_bytes(family) <= DEFAULT_SHARED_BYTES) {
+        if (!is_template)
+            return general->name;
+        if (test_for(arena, tests, general) == tests->aligned)
+            return string_format(arena, "aligned ? %s<true> : %s<false>", general->name, general->name);
     }
-    if (family->count == 1 && family_shared_bytes(family) <= DEFAULT_SHARED_BYTES)
-        return choice;
-    write_line(writer, "auto kernel = %s;", choice);
-    for (int i = 1; i < family->count; i++) {
-        write_line(
-            writer, "if (%s)",
-            expression_text(arena, guard(arena, launcher, family->functions[i].assumptions, launcher->promised)));
-        write_line(writer, "    kernel = %s;", family->functions[i].name);
+    write_line(writer, "auto kernel = %s%s;", general->name, is_template ? "<false>" : "");
+    for (int i = !is_template; i < family->count; i++) {
+        write_line(writer, "if (%s)", expression_text(arena, test_for(arena, tests, &family->functions[i])));
+        write_line(writer, "    kernel = %s%s;", family->functions[i].name, i == 0 ? "<true>" : "");
     }
     return "kernel";
 }
 
 /* Falls through to the portable kernels if the device has no sm_90a image, or TMA cannot describe an array. */
-static void write_hopper_launch(Writer *writer, const Launcher *launcher, const DeviceFunction *function)
+static void write_hopper_launch(Writer *writer, const Tests *tests, const DeviceFunction *function)
 {
+    const Launcher *launcher = tests->launcher;
     Arena *arena = writer->text.arena;
     const ThreadKernel *code = function->hopper;
-    Expression *condition = guard(arena, launcher, function->assumptions, launcher->promised);
+    Expression *condition = test_for(arena, tests, function);
     write_line(writer, "if (%s) {",
                expression_text(arena, make_and(arena, condition, make_literal(arena, "programs > 0"))));
     writer->depth++;
@@ -40,16 +75,16 @@ static void write_hopper_launch(Writer *writer, const Launcher *launcher, const 
                code->least_shared_bytes);
     if (code->maps.count)
         write_line(writer, "CUtensorMap maps[%d];", code->maps.count);
-    Text tests = {.arena = arena}, maps = {.arena = arena};
+    Text described = {.arena = arena}, maps = {.arena = arena};
     for (int i = 0; i < code->maps.count; i++) {
         const TensorMap *map = &code->maps.items[i];
-        text_format(&tests, " && describe_rows(&maps[%d], %s, %d, %s, %d, %d)", i,
+        text_format(&described, " && describe_rows(&maps[%d], %s, %d, %s, %d, %d)", i,
                     launcher->parameters[map->base]->name, map->element_bytes,
                     expression_text(arena, host_code(arena, launcher, map->row_stride)), map->box_rows,
                     map->box_columns);
         text_format(&maps, ", maps[%d]", i);
     }
-    write_line(writer, "if (blocks > 0%s) {", text_string(&tests));
+    write_line(writer, "if (blocks > 0%s) {", text_string(&described));
     writer->depth++;
     write_line(writer, "cudaLaunchConfig_t config = {dim3(%s), dim3(%d), %d, stream, NULL, 0};",
                code->is_persistent ? "programs < blocks ? programs : blocks" : "programs", code->num_threads,
@@ -76,15 +111,16 @@ int family_least_shared_bytes(const Family *family)
 
 void write_family(Writer *writer, const Launcher *launcher, const Family *family)
 {
+    const Tests tests = write_shared_test(writer, launcher, family);
     for (int i = 0, written = 0; i < family->count; i++) {
         if (family->functions[i].hopper && !written++) {
             write_remark(writer, "Hopper's kernels come first. On other GPUs, resident_blocks gives 0.");
             write_line(writer, "const unsigned programs = count_programs(grid);");
         }
         if (family->functions[i].hopper)
-            write_hopper_launch(writer, launcher, &family->functions[i]);
+            write_hopper_launch(writer, &tests, &family->functions[i]);
     }
-    const char *choice = write_choice(writer, launcher, family);
+    const char *choice = write_choice(writer, &tests, family);
     const int shared_bytes = family_shared_bytes(family);
     Arena *arena = writer->text.arena;
     write_commented(writer,

@@ -1,6 +1,4 @@
 /* file.c: prints the generated .cu: helpers, then each instance's kernels and launchers. */
-#include <string.h>
-
 #include "emit/helpers.h"
 #include "emit/kernel.h"
 #include "emit/launcher.h"
@@ -9,8 +7,7 @@
 
 const char *source_name(const Program *program)
 {
-    const char *slash = strrchr(program->source->path, '/');
-    return slash ? slash + 1 : program->source->path;
+    return file_name(program->source);
 }
 
 /* Returns whether a kernel holds the source's own inline assembly. */

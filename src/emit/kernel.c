@@ -87,9 +87,9 @@ static void write_choice(Writer *writer, const Family *family, const DeviceFunct
                      "follow that order, so that one instruction still moves up to %d bytes.",
                      general, assumed, bytes);
     else
-        write_remark(writer, "Chosen instead of %s if %s. It is faster: one instruction moves up to %d bytes%s.",
-                     general, assumed, bytes,
-                     function->kind == VARIANT_WHOLE ? ", and no mask can cut such a vector" : "");
+        write_remark(writer, "Chosen instead of %s if %s. It is faster: an access moves up to %d bytes%s.", general,
+                     assumed, bytes,
+                     function->kind == VARIANT_WHOLE ? ", and no load's mask can cut such a vector" : "");
 }
 
 static void write_function(Writer *writer, const Launcher *launcher, const Family *family,
@@ -106,8 +106,8 @@ static void write_function(Writer *writer, const Launcher *launcher, const Famil
     write_layout_notes(writer, code,
                        string_format(arena, "One program is one CUDA block of %d threads.", code->num_threads));
     if (code->aligned) {
-        write_remark(writer, "%s is chosen if %s. It is faster: one instruction moves up to %d bytes.",
-                     code->aligned->name, assumed, widest_access(code));
+        write_remark(writer, "%s is chosen if %s. It is faster: an access moves up to %d bytes.", code->aligned->name,
+                     assumed, widest_access(code));
         write_line(writer, "template <bool %s>", code->aligned->name);
     }
     write_definition(writer, code, function->name, string_format(arena, "%d", code->num_threads));

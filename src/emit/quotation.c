@@ -75,7 +75,7 @@ static const char *label(const Writer *writer, const Source *source, Line line)
     const bool is_in_kernel = source == writer->kernel.source && definition.number == span_line(writer->kernel);
     Text text = {.arena = arena};
     if (source != writer->source)
-        text_format(&text, "%s:", strrchr(source->path, '/') ? strrchr(source->path, '/') + 1 : source->path);
+        text_format(&text, "%s:", file_name(source));
     text_format(&text, "%d", line.number);
     if (definition.number && !is_in_kernel) {
         const char *name = definition.text + strlen("def ");

@@ -170,6 +170,12 @@ void write_commented(Writer *writer, const char *code, const char *comment)
     write_line(writer, "%s%s%s", code, fits ? " // " : "", fits ? comment_text(writer->text.arena, comment) : "");
 }
 
+const char *file_name(const Source *source)
+{
+    const char *slash = strrchr(source->path, '/');
+    return slash ? slash + 1 : source->path;
+}
+
 void write_gap(Writer *writer)
 {
     const Text *text = &writer->text;

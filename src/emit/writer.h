@@ -42,6 +42,9 @@ void close_block(Writer *writer);
 /* `text`, made harmless inside either kind of comment. */
 const char *comment_text(Arena *arena, const char *text);
 
+/* Without its folder. */
+const char *file_name(const Source *source);
+
 const char *expression_text(Arena *arena, const Expression *expression);
 /* "const float *x" */
 const char *declarator_text(Arena *arena, const Variable *variable);

@@ -1,14 +1,7 @@
 #include "explain/page_data.h"
 
-#include <string.h>
-
 #include "base/bits.h"
-
-static const char *file_name(const Source *source)
-{
-    const char *slash = strrchr(source->path, '/');
-    return slash ? slash + 1 : source->path;
-}
+#include "emit/writer.h"
 
 /* A translation of its own recorded the trace, so one file may have been read twice. */
 static int source_number(PageData *data, const Source *source)

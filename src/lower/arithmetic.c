@@ -66,20 +66,21 @@ static Expression *typed_literal(Arena *arena, Scalar scalar, Attributes number)
     return scalar_info[scalar].bits < 32 ? make_cast(arena, scalar_info[scalar].c_name, literal) : literal;
 }
 
+/* A name stands for the first value that it is met with. A function's other calls get literals. */
 static Expression *named_constant(Lowering *lowering, const char *name, Scalar scalar, Attributes number)
 {
-    const char *key = string_format(lowering->arena, "%s %d %" PRIx64, name, scalar, number.integer);
-    Variable *constant = map_get(&lowering->named_constants, key);
-    if (!constant) {
+    Expression *literal = typed_literal(lowering->arena, scalar, number);
+    const Statement *known = map_get(&lowering->named_constants, name);
+    if (!known) {
         Body *outer = lowering->body;
         lowering->body = lowering->constants;
-        constant =
-            declare(lowering, scalar_info[scalar].c_name, name, 0, typed_literal(lowering->arena, scalar, number));
+        Variable *constant = declare(lowering, scalar_info[scalar].c_name, name, 0, literal);
         constant->is_from_source = constant->is_pinned = true;
+        known = lowering->body->last;
+        map_put(lowering->arena, &lowering->named_constants, name, lowering->body->last);
         lowering->body = outer;
-        map_put(lowering->arena, &lowering->named_constants, key, constant);
     }
-    return use(lowering, constant);
+    return expression_equal(known->value, literal) ? use(lowering, known->variable) : literal;
 }
 
 Expression *constant_expression(Lowering *lowering, const Op *op)

@@ -12,6 +12,7 @@ static const int8_t OWN_WEIGHTS[MAX_INDEX_BITS] = {0,  1,  2,  3,  4,  5,  6,  7
 typedef struct Demand {
     int count;
     bool is_repeated; /* once for each element of something larger, or for each trip of a loop */
+    bool feeds_name;  /* a named value is computed from it */
 } Demand;
 
 static void find_demand(const Lowering *lowering, const Value *value, const Region *region, Demand *demand)
@@ -29,6 +30,7 @@ static void find_demand(const Lowering *lowering, const Value *value, const Regi
                              : op_has(user, ELEMENTWISE) ? result(user)
                                                          : value;
         demand->count++;
+        demand->feeds_name |= op_has(user, ELEMENTWISE) && result(user)->name;
         demand->is_repeated |= user->parent != region || is_block(model) != is_block(value) || user->kind == OP_DOT;
     }
 }
@@ -58,7 +60,7 @@ static bool wants_variable(const Lowering *lowering, const Value *value, int siz
     const bool is_index = !type_is_float(value->type) && !surveyed(lowering->survey, value)->is_data;
     const int repeatable = is_index ? MAX_REPEATED_SIZE : op->kind == OP_CAST;
     /* Where a row starts: with a variable for it, each element is `row[column]`. */
-    const bool is_base = op->kind == OP_ADD_POINTER && !is_block(value) && demand.is_repeated;
+    const bool is_base = op->kind == OP_ADD_POINTER && !is_block(value) && demand.is_repeated && !demand.feeds_name;
     return value->name || is_base || is_costly(lowering, op, demand) || (demand.count > 1 && size > repeatable);
 }
 

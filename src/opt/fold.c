@@ -113,6 +113,8 @@ static Value *fold_binary(Builder *builder, const Op *op)
         const bool are_constant = is_made_by(left, OP_CONSTANT) && is_made_by(right, OP_CONSTANT);
         return are_constant ? fold_reals(builder, op, left->op->as.real, right->op->as.real) : NULL;
     }
+    if (op->kind == OP_SUBTRACT && left == right)
+        return build_integer(builder, left->type.scalar, 0);
     int64_t numbers[2] = {0};
     const bool left_known = is_integer_constant(left, &numbers[0]),
                right_known = is_integer_constant(right, &numbers[1]);

@@ -150,7 +150,8 @@ Expression *make_dereference(Arena *arena, Expression *pointer)
 
 Expression *make_address(Arena *arena, Expression *place)
 {
-    if (place->kind == EXPRESSION_INDEX && is_zero(place->operands[1]))
+    const bool is_dereference = place->kind == EXPRESSION_UNARY && string_equal(place->text, "*");
+    if (is_dereference || (place->kind == EXPRESSION_INDEX && is_zero(place->operands[1])))
         return place->operands[0];
     return make_unary(arena, "&", place);
 }

@@ -114,6 +114,23 @@ static const char *numbered_name(Namer *namer, const Variable *variable, const c
     return name;
 }
 
+static void try_name(const Namer *namer, Variable *variable, const char *name)
+{
+    if (!variable->name && is_free(namer, variable, name) && !is_taken(name, &namer->reserved))
+        variable->name = name;
+}
+
+static void try_longer_names(const Namer *namer, Variable *variable, const char *name)
+{
+    /* What is loaded or stored is known by its array, whose name the source may use too. */
+    if (!variable->is_from_source && !strchr(variable->wanted, '|') && map_get(&namer->source_names, name)) {
+        const char *kind = variable->length ? "values" : string_ends_with(variable->type, "*") ? "ptr" : "value";
+        try_name(namer, variable,
+                 string_format(namer->arena, "%s%s%s", name, string_ends_with(name, "_") ? "" : "_", kind));
+    }
+    try_name(namer, variable, string_format(namer->arena, "other_%s", name));
+}
+
 static void name_variable(Namer *namer, Variable *variable)
 {
     const char *first = NULL;
@@ -122,12 +139,8 @@ static void name_variable(Namer *namer, Variable *variable)
         first = first ? first : name;
         variable->name = is_free(namer, variable, name) ? name : NULL;
     }
-    if (!variable->name && !variable->is_from_source && !strchr(variable->wanted, '|') &&
-        map_get(&namer->source_names, first)) {
-        const char *kind = variable->length ? "values" : string_ends_with(variable->type, "*") ? "ptr" : "value";
-        first = string_format(namer->arena, "%s_%s", first, kind);
-        variable->name = is_free(namer, variable, first) ? first : NULL;
-    }
+    if (!variable->name)
+        try_longer_names(namer, variable, first);
     if (!variable->name)
         variable->name = numbered_name(namer, variable, first);
     map_put(namer->arena, &namer->visible, variable->name, variable);

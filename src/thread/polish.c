@@ -62,14 +62,18 @@ static void join_tests(Arena *arena, Statement *outer)
     outer->body = inner->body;
 }
 
+/* The declaration moves down to its first value, past any barrier. */
 static void join_assignment(Statement *declaration)
 {
-    const Statement *next = declaration->next;
-    if (declaration->value || declaration->variable->length || !next || next->kind != STATEMENT_ASSIGN ||
-        variable_now(next->target->variable) != declaration->variable)
+    Statement *next = declaration->next;
+    while (next && (next->kind == STATEMENT_EFFECT || next->kind == STATEMENT_BARRIER))
+        next = next->next;
+    Variable *variable = declaration->variable;
+    if (declaration->value || variable->length || !next || next->kind != STATEMENT_ASSIGN ||
+        variable_now(next->target->variable) != variable)
         return;
-    declaration->value = next->value;
-    declaration->next = next->next;
+    *next = (Statement){.kind = STATEMENT_DECLARE, .variable = variable, .value = next->value, .next = next->next};
+    *declaration = (Statement){.kind = STATEMENT_GROUP, .next = declaration->next};
 }
 
 /* `const int row = blockIdx.x` converts by itself. */
@@ -91,8 +95,8 @@ static void polish_body(Arena *arena, Body *body)
         if (statement->kind == STATEMENT_ASSIGN && statement->target->variable && statement->target->variable->length) {
             expand_copy(arena, statement);
         } else if (statement->kind == STATEMENT_DECLARE) {
-            join_assignment(statement);
             drop_cast(statement);
+            join_assignment(statement);
         } else if (statement->kind == STATEMENT_IF) {
             turn_round(arena, statement);
             join_tests(arena, statement);

@@ -96,8 +96,8 @@ static __device__ __forceinline__ void copy16(void *to, const void *from)
 // One program is one CUDA block of 128 threads. In thread t, for these blocks and those like them:
 //   total[i] is element [i / 16 * 32 + t / 32 % 2 * 16 + i / 2 % 2 * 8 + t / 4 % 8,
 //       t / 64 * 32 + i / 4 % 4 * 8 + t % 4 * 2 + i % 2] of [64, 64]
-// ALIGNED is chosen if a_ptr, b_ptr and c_ptr are multiples of 16; N and K are multiples of 8. It is faster: one
-// instruction moves up to 16 bytes.
+// ALIGNED is chosen if a_ptr, b_ptr and c_ptr are multiples of 16; N and K are multiples of 8. It is faster: an access
+// moves up to 16 bytes.
 template <bool ALIGNED>
 static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr, const __half *b_ptr, __half *c_ptr,
         int N, int K)
@@ -251,7 +251,10 @@ extern "C" cudaError_t matmul_launch(cudaStream_t stream, dim3 grid, const __hal
 {
     if (grid.x == 0 || grid.y == 0 || grid.z == 0)
         return cudaSuccess;
-    const bool aligned = ((uintptr_t)a_ptr | (uintptr_t)b_ptr | (uintptr_t)c_ptr) % 16 == 0 && (N | K) % 8 == 0;
+    const bool aligned = ((uintptr_t)a_ptr | (uintptr_t)b_ptr | (uintptr_t)c_ptr) % 16 == 0;
+    auto kernel = matmul_kernel<false>;
+    if (aligned && (N | K) % 8 == 0)
+        kernel = matmul_kernel<true>;
     cudaLaunchConfig_t config = {grid, dim3(128), 24576, stream, NULL, 0}; // with 24576 bytes of shared memory
-    return cudaLaunchKernelEx(&config, aligned ? matmul_kernel<true> : matmul_kernel<false>, a_ptr, b_ptr, c_ptr, N, K);
+    return cudaLaunchKernelEx(&config, kernel, a_ptr, b_ptr, c_ptr, N, K);
 }

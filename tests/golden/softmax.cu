@@ -117,7 +117,7 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
 }
 
 // Chosen instead of softmax_kernel if x_ptr and y_ptr are multiples of 16; stride and width are multiples of 4. It is
-// faster: one instruction moves up to 16 bytes, and no mask can cut such a vector.
+// faster: an access moves up to 16 bytes, and no load's mask can cut such a vector.
 // One program is one CUDA block of 128 threads. In thread t, for these blocks and those like them:
 //   x[i] is element [i / 4 * 512 + t * 4 + i % 4] of [1024]
 static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *x_ptr, float *y_ptr, int stride,
@@ -201,8 +201,9 @@ extern "C" cudaError_t softmax_launch(cudaStream_t stream, dim3 grid, const floa
 {
     if (grid.x == 0 || grid.y == 0 || grid.z == 0)
         return cudaSuccess;
+    const bool aligned = ((uintptr_t)x_ptr | (uintptr_t)y_ptr) % 16 == 0;
     auto kernel = softmax_kernel;
-    if (((uintptr_t)x_ptr | (uintptr_t)y_ptr) % 16 == 0 && (stride | width) % 4 == 0)
+    if (aligned && (stride | width) % 4 == 0)
         kernel = softmax_kernel_whole;
     cudaLaunchConfig_t config = {grid, dim3(128), 32, stream, NULL, 0}; // with 32 bytes of shared memory
     return cudaLaunchKernelEx(&config, kernel, x_ptr, y_ptr, stride, width);
