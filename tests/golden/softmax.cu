@@ -58,7 +58,6 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
     extern __shared__ __align__(1024) char shared_memory[];
     const int t = threadIdx.x;
     const int lane = t % 32;
-    const int warp = t / 32;
 
     // 4: columns = tl.arange(0, BLOCK)
     const int columns = t; // of the thread's first element
@@ -83,12 +82,12 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
         x_max = fmaxf(x_max, shuffle_xor(x_max, distance));
     float *x_max_of_warp = (float *)&shared_memory[0]; // warps meet only in shared memory
     if (lane == 0)
-        x_max_of_warp[warp] = x_max;
+        x_max_of_warp[t / 32] = x_max;
     __syncthreads(); // all threads have written their parts of x_max_of_warp
     x_max = x_max_of_warp[0];
     #pragma unroll
-    for (int w = 1; w < 4; w++)
-        x_max = fmaxf(x_max, x_max_of_warp[w]);
+    for (int warp = 1; warp < 4; warp++)
+        x_max = fmaxf(x_max, x_max_of_warp[warp]);
     float powers[8];
     #pragma unroll
     for (int i = 0; i < 8; i++)
@@ -104,12 +103,12 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
         powers_sum += shuffle_xor(powers_sum, distance);
     float *powers_sum_of_warp = (float *)&shared_memory[16];
     if (lane == 0)
-        powers_sum_of_warp[warp] = powers_sum;
+        powers_sum_of_warp[t / 32] = powers_sum;
     __syncthreads(); // all threads have written their parts of powers_sum_of_warp
     powers_sum = powers_sum_of_warp[0];
     #pragma unroll
-    for (int w = 1; w < 4; w++)
-        powers_sum += powers_sum_of_warp[w];
+    for (int warp = 1; warp < 4; warp++)
+        powers_sum += powers_sum_of_warp[warp];
     #pragma unroll
     for (int i = 0; i < 8; i++)
         if (columns + i * 128 < width)
@@ -126,7 +125,6 @@ static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *
     extern __shared__ __align__(1024) char shared_memory[];
     const int t = threadIdx.x;
     const int lane = t % 32;
-    const int warp = t / 32;
 
     // 4: columns = tl.arange(0, BLOCK)
     const int columns = t * 4; // of the thread's first element
@@ -158,12 +156,12 @@ static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *
         x_max = fmaxf(x_max, shuffle_xor(x_max, distance));
     float *x_max_of_warp = (float *)&shared_memory[0]; // warps meet only in shared memory
     if (lane == 0)
-        x_max_of_warp[warp] = x_max;
+        x_max_of_warp[t / 32] = x_max;
     __syncthreads(); // all threads have written their parts of x_max_of_warp
     x_max = x_max_of_warp[0];
     #pragma unroll
-    for (int w = 1; w < 4; w++)
-        x_max = fmaxf(x_max, x_max_of_warp[w]);
+    for (int warp = 1; warp < 4; warp++)
+        x_max = fmaxf(x_max, x_max_of_warp[warp]);
     float powers[8];
     #pragma unroll
     for (int i = 0; i < 8; i++)
@@ -179,12 +177,12 @@ static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *
         powers_sum += shuffle_xor(powers_sum, distance);
     float *powers_sum_of_warp = (float *)&shared_memory[16];
     if (lane == 0)
-        powers_sum_of_warp[warp] = powers_sum;
+        powers_sum_of_warp[t / 32] = powers_sum;
     __syncthreads(); // all threads have written their parts of powers_sum_of_warp
     powers_sum = powers_sum_of_warp[0];
     #pragma unroll
-    for (int w = 1; w < 4; w++)
-        powers_sum += powers_sum_of_warp[w];
+    for (int warp = 1; warp < 4; warp++)
+        powers_sum += powers_sum_of_warp[warp];
     #pragma unroll
     for (int v = 0; v < 2; v++) {
         __align__(16) float y[4];
