@@ -66,9 +66,20 @@ Node *random_dot(Generator *generator, Form form, Node *accumulator, int depth)
     const int room = MAX_OPERAND_BITS - form_bits(form) + minimum(form.bits[form.rank - 2], form.bits[form.rank - 1]);
     const int wanted = ONE_OF(dice, 0, 2, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6, 7);
     left.bits[form.rank - 1] = right.bits[form.rank - 2] = maximum(minimum(wanted, room), 0);
+    /* A dot like the last can go on with its pointers. */
+    const Form *last = generator->factors;
+    if (last[0].rank == form.rank && (last[0].element == I8) == (form.element == I32) &&
+        same_shape(without_axis(last[0], form.rank - 1), without_axis(form, form.rank - 1)) &&
+        same_shape(without_axis(last[1], form.rank - 2), without_axis(form, form.rank - 2)) &&
+        (last[0].element == FP64) == (form.element == FP64) && chance(dice, 70)) {
+        left = last[0];
+        right = last[1];
+    }
     Node *node = make_node(generator->tree, NODE_DOT, form, NULL, NULL, accumulator);
     node->operands[0] = random_operand(generator, left, depth, true);
     node->operands[1] = random_operand(generator, right, depth, false);
+    generator->factors[0] = left;
+    generator->factors[1] = right;
     node->number = chance(dice, 70);
     node->flag = chance(dice, 30);
     return node;

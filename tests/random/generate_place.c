@@ -429,6 +429,10 @@ Node *random_load(Generator *generator, Form form, bool is_tile)
 {
     Dice *dice = &generator->dice;
     Place place = {old_pointer(generator, form, false), NULL};
+    Node *move =
+        place.pointer && place.pointer->number < MAX_VARIABLES ? generator->moves[place.pointer->number] : NULL;
+    if (move && generator->loop && chance(dice, 80))
+        PUSH(generator->tree->arena, generator->loop->advances, make_update(generator, place.pointer, move));
     if (!place.pointer)
         place = chance(dice, is_tile ? 4 : 25) ? random_private_place(generator, form)
                                                : random_readable_place(generator, form, is_tile);

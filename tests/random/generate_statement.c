@@ -197,12 +197,30 @@ static void accumulate_product(Generator *generator, Node *total)
     append(generator, make_update(generator, total, random_dot(generator, total->form, start, 1)));
 }
 
+/* What follows the loop may read through the pointers that it moved, and move them on. */
+static void expose_pointers(Generator *generator, const Loop *loop)
+{
+    for (int i = 0; i < loop->advances.count; i++) {
+        Node *move = loop->advances.items[i]->operands[0], *pointer = move->operands[0];
+        if (pointer->number >= MAX_VARIABLES || generator->moves[pointer->number])
+            continue;
+        generator->moves[pointer->number] = move;
+        PUSH(generator->tree->arena, generator->visible, pointer);
+        Form loaded = pointer->form;
+        loaded.is_pointer = false;
+        if (chance(&generator->dice, 8))
+            store(generator, make_node(generator->tree, NODE_LOAD, loaded, pointer, NULL, NULL));
+    }
+}
+
 /* The loop changes `variable`: by a dot, if `multiplies`. */
 static void add_loop(Generator *generator, Node *variable, bool multiplies)
 {
     Tree *tree = generator->tree;
     Dice *dice = &generator->dice;
     Loop loop = {.before = generator->body}, *outer_loop = generator->loop;
+    if (outer_loop && chance(dice, 40))
+        loop.before = outer_loop->before;
     Node *statement = random_range(generator, &loop.step);
     statement->number = tree->num_variables++;
     if (statement->number < MAX_VARIABLES)
@@ -213,7 +231,7 @@ static void add_loop(Generator *generator, Node *variable, bool multiplies)
     generator->loop = &loop;
     if (chance(dice, multiplies ? 15 : 50))
         add_statement(generator);
-    if (generator->nesting < MAX_NESTING && chance(dice, 12))
+    if (generator->nesting < MAX_NESTING && chance(dice, multiplies ? 18 : 12))
         add_loop(generator, variable, multiplies);
     else if (multiplies)
         accumulate_product(generator, variable);
@@ -228,6 +246,7 @@ static void add_loop(Generator *generator, Node *variable, bool multiplies)
     generator->loop = outer_loop;
     leave(generator, outer);
     append(generator, statement);
+    expose_pointers(generator, &loop);
 }
 
 static void add_dot_loop(Generator *generator)
@@ -237,6 +256,8 @@ static void add_dot_loop(Generator *generator)
                                                : random_value(generator, form, 0);
     Node *total = define(generator, generator->body, start);
     add_loop(generator, total, true);
+    if (chance(&generator->dice, 25))
+        add_loop(generator, total, true);
     if (generator->nesting || chance(&generator->dice, 30))
         store(generator, adapt(generator, total, with_element(form, chance(&generator->dice, 50) ? FP16 : FP32)));
 }
@@ -309,8 +330,10 @@ static bool extend(Generator *generator, Oracle **oracles, void (*add)(Generator
             return true;
         *tree = before;
         generator->visible.count = num_visible;
-        for (int i = tree->num_variables; i < MAX_VARIABLES; i++)
+        for (int i = tree->num_variables; i < MAX_VARIABLES; i++) {
             generator->is_counter[i] = false;
+            generator->moves[i] = NULL;
+        }
         for (int launch = 0; fits && launch <= accepted; launch++) {
             oracle_destroy(oracles[launch]);
             oracles[launch] = oracle_create(tree, launch);
@@ -323,7 +346,7 @@ static void choose_style(Generator *generator)
 {
     Tree *tree = generator->tree;
     Dice *dice = &generator->dice;
-    tree->has_dot_loop = chance(dice, 35);
+    tree->has_dot_loop = chance(dice, 35) || generator->needs_dots;
     generator->wildness = tree->has_dot_loop ? ONE_OF(dice, 0, 0, 5, 20) : ONE_OF(dice, 0, 10, 25, 45);
     generator->max_bits = ONE_OF(dice, 5, 7, 8, 9, 10, 10, 11, 12);
     for (int i = 0; i < COUNT_OF(generator->elements); i++)
@@ -368,13 +391,13 @@ static bool fill_tree(Generator *generator)
     return is_complete;
 }
 
-Tree *generate_tree(Arena *arena, uint64_t seed)
+Tree *generate_tree(Arena *arena, uint64_t seed, bool needs_dots)
 {
     Tree *tree = NEW(arena, Tree);
     Generator generator = {.dice = {scramble(seed)}};
     do {
         *tree = (Tree){.arena = arena};
-        generator = (Generator){.dice = generator.dice, .tree = tree, .body = &tree->body};
+        generator = (Generator){.dice = generator.dice, .tree = tree, .body = &tree->body, .needs_dots = needs_dots};
     } while (!fill_tree(&generator));
     return tree;
 }

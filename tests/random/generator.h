@@ -5,7 +5,8 @@
 #include "dice.h"
 #include "tree.h"
 
-Tree *generate_tree(Arena *arena, uint64_t seed);
+/* Without `needs_dots`, about a third of the programs have a loop of dots. */
+Tree *generate_tree(Arena *arena, uint64_t seed, bool needs_dots);
 
 /* The rest is between the generator's own files. */
 
@@ -29,6 +30,9 @@ typedef struct Generator {
     Node *program;           /* the program's number in the grid */
     int regions[MAX_ARRAYS]; /* the elements that each program has to itself; 0 in an array that none writes */
     bool is_counter[MAX_VARIABLES];
+    Node *moves[MAX_VARIABLES]; /* for a pointer that a loop has moved, its next value */
+    Form factors[2];            /* of the last dot */
+    bool needs_dots;
     /* The program's style. */
     int wildness; /* the chance of each twist in an index */
     int max_bits;

@@ -20,6 +20,7 @@ static const char USAGE[] =
     "  --settings N    translate each program in this many ways; default 3\n"
     "  --way N         the first of those: 0 is the fastest code, 1 portable code, 2 --plain; default 0\n"
     "  --compiler CMD  default c++, or nvcc for sm_90a with --gpu\n"
+    "  --dots          give every program a loop of dots; the seeds then mean other programs\n"
     "  --gpu           run on the GPU\n"
     "  --shrink        cut each failure down\n"
     "  --print         only print the programs\n";
@@ -27,7 +28,7 @@ static const char USAGE[] =
 typedef struct Campaign {
     Bench bench;
     int seed, count, seconds, batch, settings, way;
-    bool shrinks, prints;
+    bool needs_dots, shrinks, prints;
     StringList files;
     int programs, verdicts[NUM_VERDICTS];
 } Campaign;
@@ -77,7 +78,7 @@ static void run_batch(Campaign *campaign, int first_seed, int count)
     Trial *trials = NEW_ARRAY(&arena, Trial, count * campaign->settings);
     for (int i = 0; i < count; i++) {
         Trial trial;
-        trees[i] = generate_tree(&arena, (uint64_t)first_seed + (uint64_t)i);
+        trees[i] = generate_tree(&arena, (uint64_t)first_seed + (uint64_t)i, campaign->needs_dots);
         if (!prepare_trial(&arena, trees[i], -1, &trial))
             abort();
         for (int j = campaign->settings - 1; j >= 0; j--) {
@@ -125,12 +126,19 @@ static bool read_arguments(Arena *arena, Campaign *campaign, char **words)
         int *number;
         const char **text;
     } options[] = {
-        {"--b2cu", .text = &campaign->bench.translator}, {"--folder", .text = &campaign->bench.folder},
-        {"--seed", .number = &campaign->seed},           {"--count", .number = &campaign->count},
-        {"--seconds", .number = &campaign->seconds},     {"--batch", .number = &campaign->batch},
-        {"--settings", .number = &campaign->settings},   {"--compiler", .text = &campaign->bench.compiler},
-        {"--gpu", .flag = &campaign->bench.is_gpu},      {"--shrink", .flag = &campaign->shrinks},
-        {"--print", .flag = &campaign->prints},          {"--way", .number = &campaign->way},
+        {"--b2cu", .text = &campaign->bench.translator},
+        {"--folder", .text = &campaign->bench.folder},
+        {"--seed", .number = &campaign->seed},
+        {"--count", .number = &campaign->count},
+        {"--seconds", .number = &campaign->seconds},
+        {"--batch", .number = &campaign->batch},
+        {"--settings", .number = &campaign->settings},
+        {"--compiler", .text = &campaign->bench.compiler},
+        {"--gpu", .flag = &campaign->bench.is_gpu},
+        {"--shrink", .flag = &campaign->shrinks},
+        {"--print", .flag = &campaign->prints},
+        {"--dots", .flag = &campaign->needs_dots},
+        {"--way", .number = &campaign->way},
     };
     for (; *words; words++) {
         int i = 0;
