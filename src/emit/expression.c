@@ -1,5 +1,6 @@
 /* expression.c: prints expressions with the parentheses that C needs, and the few more that readers expect. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "emit/writer.h"
@@ -27,7 +28,8 @@ static Precedence binary_precedence(const char *symbol)
                   {" & | ^ ", BINDS_BITWISE}, {" < <= > >= == != ", BINDS_COMPARISON},
                   {" << >> ", BINDS_SHIFT},   {" + - ", BINDS_SUM},
                   {" * / % ", BINDS_PRODUCT}};
-    const char word[] = {' ', symbol[0], symbol[1] ? symbol[1] : ' ', symbol[1] ? ' ' : '\0', '\0'};
+    char word[sizeof " <<= "];
+    snprintf(word, sizeof word, " %s ", symbol);
     for (int i = 0; i < COUNT_OF(levels); i++)
         if (strstr(levels[i].symbols, word))
             return levels[i].precedence;

@@ -68,7 +68,7 @@ Expression *host_code(Arena *arena, const Launcher *launcher, const HostExpressi
     }
     /* Python's integers do not overflow at 32 bits. */
     const bool can_grow =
-        host->kind <= HOST_SHIFT_LEFT && parts[0]->kind != EXPRESSION_CALL && !is_binary(parts[0], "*");
+        host->kind <= HOST_SHIFT_LEFT && parts[0] && parts[0]->kind != EXPRESSION_CALL && !is_binary(parts[0], "*");
     if (can_grow || host->kind == HOST_TRUE_DIVIDE)
         parts[0] = make_cast(arena, is_real(launcher, host) ? "double" : "int64_t", parts[0]);
     return make_binary(arena, parts[0], symbols[host->kind], parts[1]);
@@ -79,11 +79,12 @@ void write_divisor_checks(Writer *writer, const Launcher *launcher, const HostEx
     const bool is_conditional = host->kind == HOST_AND || host->kind == HOST_OR || host->kind == HOST_SELECT;
     for (int i = 0; i < (is_conditional ? 1 : 3) && host->operands[i]; i++)
         write_divisor_checks(writer, launcher, host->operands[i]);
-    if (host->kind < HOST_TRUE_DIVIDE || host->kind > HOST_MODULO || host->operands[1]->kind <= HOST_REAL)
+    const HostExpression *divisor =
+        host->kind >= HOST_TRUE_DIVIDE && host->kind <= HOST_MODULO ? host->operands[1] : NULL;
+    if (!divisor || divisor->kind <= HOST_REAL)
         return;
     Arena *arena = writer->text.arena;
-    Expression *is_zero =
-        make_binary(arena, host_code(arena, launcher, host->operands[1]), "==", make_integer(arena, 0));
+    Expression *is_zero = make_binary(arena, host_code(arena, launcher, divisor), "==", make_integer(arena, 0));
     write_line(writer, "if (%s)", expression_text(arena, is_zero));
     write_line(writer, "    return cudaErrorInvalidValue;");
 }

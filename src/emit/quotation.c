@@ -78,7 +78,8 @@ static const char *label(const Writer *writer, const Source *source, Line line)
         text_format(&text, "%s:", file_name(source));
     text_format(&text, "%d", line.number);
     if (definition.number && !is_in_kernel) {
-        const char *name = definition.text + strlen("def ");
+        const char *name = definition.text + strlen("def");
+        name += strspn(name, " ");
         text_format(&text, ", in %.*s", (int)strcspn(name, "(["), name);
     }
     text_append_char(&text, ':');

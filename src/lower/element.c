@@ -124,7 +124,7 @@ static Expression *affine_part(Lowering *lowering, Value *value, const Point *po
     Arena *arena = lowering->arena;
     const Op *op = value->op;
     bits &= varying_bits(lowering, value);
-    if (!bits)
+    if (!bits || !op)
         return NULL;
     if (op->kind == OP_ARANGE)
         return weighted_sum(lowering, point, OWN_WEIGHTS, bits);
@@ -218,7 +218,7 @@ Expression *element(Lowering *lowering, Value *value, const Point *wanted)
         if (point_agrees(lowering, &point, &storage->layout, varying))
             return read_storage(lowering, value, storage, &point);
 
-    const bool is_elsewhere = known->resident || (home && !point_agrees(lowering, &point, home, varying));
+    const bool is_elsewhere = !value->op || known->resident || (home && !point_agrees(lowering, &point, home, varying));
     if (!is_elsewhere && (known->size > 0 || is_made_by(value, OP_CONSTANT)))
         return compute(lowering, value, &point);
     Layout layout = point_layout(lowering, &point, varying);

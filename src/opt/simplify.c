@@ -19,10 +19,23 @@ typedef struct Simplifier {
     bool again;
 } Simplifier;
 
+/* A table by value id grows as it is written. */
+static Value *recorded(const ValueList *table, const Value *value)
+{
+    return table->items && value->id < table->count ? table->items[value->id] : NULL;
+}
+
+static void record(Arena *arena, ValueList *table, const Value *value, Value *entry)
+{
+    while (!table->items || table->count <= value->id)
+        PUSH(arena, *table, NULL);
+    table->items[value->id] = entry;
+}
+
 static Value *resolve(const Simplifier *simplifier, Value *value)
 {
-    while (value && value->id < simplifier->replacements.count && simplifier->replacements.items[value->id])
-        value = simplifier->replacements.items[value->id];
+    while (value && recorded(&simplifier->replacements, value))
+        value = recorded(&simplifier->replacements, value);
     return value;
 }
 
@@ -34,13 +47,6 @@ static void lend_name(const Value *from, Value *to)
         to->name = from->name;
 }
 
-static void record(Arena *arena, ValueList *table, const Value *value, Value *entry)
-{
-    while (table->count <= value->id)
-        PUSH(arena, *table, NULL);
-    table->items[value->id] = entry;
-}
-
 static void replace(Simplifier *simplifier, const Value *value, Value *by)
 {
     record(simplifier->kernel->arena, &simplifier->replacements, value, by);
@@ -49,7 +55,7 @@ static void replace(Simplifier *simplifier, const Value *value, Value *by)
 
 static int key_number(const Simplifier *simplifier, const Value *value)
 {
-    const Value *twin = value->id < simplifier->twins.count ? simplifier->twins.items[value->id] : NULL;
+    const Value *twin = recorded(&simplifier->twins, value);
     return (twin ? twin : value)->id;
 }
 

@@ -133,11 +133,13 @@ static void try_longer_names(const Namer *namer, Variable *variable, const char 
 
 static void name_variable(Namer *namer, Variable *variable)
 {
-    const char *first = NULL;
-    for (const char *at = variable->wanted; at && !variable->name; at = strchr(at, '|') ? strchr(at, '|') + 1 : NULL) {
-        const char *name = safe_name(namer->arena, string_copy(namer->arena, at, strcspn(at, "|")), &namer->reserved);
-        first = first ? first : name;
+    Arena *arena = namer->arena;
+    const char *first = safe_name(arena, first_choice(arena, variable), &namer->reserved);
+    for (const char *at = variable->wanted; *at && !variable->name; at += *at == '|') {
+        const size_t length = strcspn(at, "|");
+        const char *name = safe_name(arena, string_copy(arena, at, length), &namer->reserved);
         variable->name = is_free(namer, variable, name) ? name : NULL;
+        at += length;
     }
     if (!variable->name)
         try_longer_names(namer, variable, first);
