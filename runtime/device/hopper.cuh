@@ -141,14 +141,14 @@ static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const 
 // __syncthreads for some of the warps: waits until this many threads have come to barrier `id`, which is 1 to 15.
 [[maybe_unused]] static __device__ __forceinline__ void named_barrier_sync(int id, int threads)
 {
-    asm volatile("bar.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
+    asm volatile("barrier.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
 }
 
 // modelled helper: named_barrier_arrive
 // Counts the warp among the threads that barrier `id` waits for, and goes on.
 [[maybe_unused]] static __device__ __forceinline__ void named_barrier_arrive(int id, int threads)
 {
-    asm volatile("bar.arrive %0, %1;" ::"r"(id), "r"(threads) : "memory");
+    asm volatile("barrier.arrive %0, %1;" ::"r"(id), "r"(threads) : "memory");
 }
 
 // helper: take_turn pass_turn begin_turns end_turns

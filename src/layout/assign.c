@@ -179,11 +179,13 @@ static const Layout *access_layout(const Layouts *layouts, const Op *op)
 static bool load_floats(const Layouts *layouts, const Op *op)
 {
     const ValueSurvey *known = surveyed(layouts->survey, result(op));
-    const int bits = count_ones(known->varying);
+    /* Where several elements share an address, as with packed weights, coalescing has little to give. */
+    const uint32_t varying = known->varying & ~constant_bits(&layouts->facts[operand(op, ACCESS_POINTER)->id]);
+    const int bits = count_ones(varying);
     if (op_has_effect(op) || best_of_operands(layouts->homes, op))
         return false;
     return bits <= layouts->num_thread_bits ||
-           (bits <= MAX_FLOATING_LOAD_BITS && (known->is_spread || known->varying != all_bits(result(op))));
+           (bits <= MAX_FLOATING_LOAD_BITS && (known->is_spread || varying != all_bits(result(op))));
 }
 
 static void set_homes(const Layouts *layouts, const Op *op, const Layout *layout)

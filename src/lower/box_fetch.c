@@ -179,9 +179,8 @@ void lower_producer_fetch(Lowering *lowering, const Op *op)
     Expression *barrier = lowering->ring->filled;
     Statement *branch = try_boxes(lowering, op, barrier);
     Body *copying = lowering->body = branch ? &branch->otherwise : lowering->body;
-    const bool may_store = lower_fetch(lowering, op);
+    lower_fetch(lowering, op);
     lowering->body = copying;
-    if (may_store)
-        write_action(lowering, "fence_async_proxy");
+
     write_call(lowering, MAKE_CALL(lowering->arena, "mbarrier_track_copies", barrier));
 }

@@ -74,7 +74,7 @@ static void assign_carried(Lowering *lowering, const Op *op, const Op *yield, in
             clear_carried(lowering, op, first + i);
 }
 
-static void lower_arm(Lowering *lowering, const Op *op, const Region *region, int first_carried)
+void lower_arm(Lowering *lowering, const Op *op, const Region *region, int first_carried)
 {
     open_site(lowering, &region->arguments);
     lower_region(lowering, region);
@@ -90,7 +90,7 @@ static void lower_arm(Lowering *lowering, const Op *op, const Region *region, in
     }
 }
 
-static Variable *bind_counter(Lowering *lowering, const Region *region, Variable *counter)
+Variable *bind_counter(Lowering *lowering, const Region *region, Variable *counter)
 {
     const Value *argument = region->arguments.items[0];
     if (!counter)
@@ -101,13 +101,13 @@ static Variable *bind_counter(Lowering *lowering, const Region *region, Variable
     return counter;
 }
 
-static Expression *in_range(Lowering *lowering, const Op *loop, Variable *counter)
+Expression *in_range(Lowering *lowering, const Op *loop, Variable *counter)
 {
     Expression *stop = bare(scalar_value(lowering, operand(loop, LOOP_STOP)));
     return make_binary(lowering->arena, use(lowering, counter), loop->as.loop.counts_down ? ">" : "<", stop);
 }
 
-static Expression *next_count(Lowering *lowering, const Op *loop, Variable *counter)
+Expression *next_count(Lowering *lowering, const Op *loop, Variable *counter)
 {
     Arena *arena = lowering->arena;
     Expression *step = bare(scalar_value(lowering, operand(loop, LOOP_STEP)));
@@ -118,7 +118,7 @@ static Expression *next_count(Lowering *lowering, const Op *loop, Variable *coun
     return make_binary(arena, use(lowering, counter), "+=", step);
 }
 
-static void open_for(Lowering *lowering, const Op *op, const Region *region)
+void open_for(Lowering *lowering, const Op *op, const Region *region)
 {
     Statement loop = {.kind = STATEMENT_LOOP, .region = region};
     loop.variable = bind_counter(lowering, region, NULL);
@@ -132,22 +132,6 @@ static void lower_for(Lowering *lowering, const Op *op)
 {
     open_for(lowering, op, op->regions[0]);
     lower_arm(lowering, op, op->regions[0], 0);
-}
-
-/* Each role runs its own region of a PIPELINE, as an ordinary loop. The loop's results come from the consumers' region,
- * so the producer also runs as much of that as its later fetches depend on. */
-static void lower_role_loop(Lowering *lowering, const Op *op)
-{
-    const bool is_producer = lowering->ring->is_producer;
-    open_for(lowering, op, op->regions[is_producer]);
-    begin_ring_trip(lowering, op);
-    if (is_producer) {
-        lower_arm(lowering, op, op->regions[1], op->results.count);
-        lowered(lowering, op->regions[0]->arguments.items[0])->bound =
-            lowered(lowering, op->regions[1]->arguments.items[0])->bound;
-    }
-    lower_arm(lowering, op, op->regions[0], 0);
-    end_ring_trip(lowering);
 }
 
 /* A comparison of floats fails both ways for a NaN, so only one of integers is turned round. */
@@ -187,58 +171,6 @@ static void lower_if(Lowering *lowering, const Op *op)
     lower_arm(lowering, op, op->regions[1], 0);
 }
 
-/* One loop runs both regions. Its first trips only fetch, and its last ones only compute. */
-static void lower_pipeline(Lowering *lowering, const Op *op)
-{
-    Arena *arena = lowering->arena;
-    const int wanted = op->as.loop.num_stages, stage_bytes = bytes_of_stage(op);
-    write_comment(lowering, "Tiles pass through a ring of stages in shared memory: all but one are being fetched.");
-    Buffer *buffer = buffer_create(lowering, wanted * stage_bytes);
-    buffer->stage_bytes = stage_bytes;
-    buffer->is_elastic = wanted > MIN_STAGES && buffer->bytes > DEFAULT_SHARED_BYTES;
-    Variable *ring = NULL, *places[2];
-    Expression *stages = use(lowering, declare_stages(lowering, buffer, &ring));
-    write_effect(lowering, (Effect){.buffer = buffer});
-    Variable *counters[2];
-    for (int i = 0; i < 2; i++) {
-        Value *start = operand(op, LOOP_START);
-        counters[i] =
-            bind_counter(lowering, op->regions[i],
-                         declare(lowering, value_type(lowering, start), NULL, 0, scalar_value(lowering, start)));
-        counters[i]->is_reassigned = counters[i]->is_pinned = true;
-        places[i] = declare(lowering, "int", i ? "stage_ahead|slot_ahead" : "stage|slot", 0, number(lowering, 0));
-        places[i]->is_pinned = true;
-    }
-    Statement loop = {.kind = STATEMENT_LOOP,
-                      .region = op->regions[0],
-                      .start = make_binary(arena, number(lowering, 1), "-", stages)};
-    loop.variable = variable_create(arena, "int", "trip|turn", 0);
-    Expression *trip = use(lowering, loop.variable);
-    loop.value = in_range(lowering, op, counters[0]);
-    loop.step = make_unary(arena, "++", trip);
-    Body *body = lowering->body = &write_statement(lowering, loop)->body;
-    if (buffer->is_elastic)
-        write_call(lowering, MAKE_CALL(arena, string_format(arena, "async_wait_all_but<%d>", wanted - 2),
-                                       make_binary(arena, stages, "-", number(lowering, 2))));
-    else
-        write_action(lowering, string_format(arena, "async_wait<%d>", wanted - 2));
-    write_statement(lowering, (Statement){.kind = STATEMENT_BARRIER,
-                                          .comment = "this trip's tiles are in, and the last trip's stage is free"});
-    for (int i = 1; i >= 0; i--) {
-        open_if(lowering,
-                i ? in_range(lowering, op, counters[1]) : make_binary(arena, trip, ">=", number(lowering, 0)));
-        Expression *stage = use(lowering, places[i]), *next = make_sum(arena, stage, number(lowering, 1));
-        place_tiles(lowering, op, ring, buffer, make_scaled(arena, stage, stage_bytes));
-        lower_arm(lowering, op, op->regions[i], i ? op->results.count : 0);
-        write_call(lowering, next_count(lowering, op, counters[i]));
-        write_assignment(lowering, stage,
-                         make_select(arena, make_binary(arena, next, "<", stages), next, number(lowering, 0)));
-        lowering->body = body;
-        if (i)
-            write_action(lowering, "async_commit");
-    }
-}
-
 /* Whether the line just quoted filled a block that the loop carries, whose declaration then belongs to that line. */
 static bool follows_fill(const Lowering *lowering, const Op *op)
 {
@@ -265,8 +197,6 @@ void lower_control(Lowering *lowering, const Op *op)
         lower_while(lowering, op);
     else if (op->kind == OP_IF)
         lower_if(lowering, op);
-    else if (lowering->ring)
-        lower_role_loop(lowering, op);
     else
         lower_pipeline(lowering, op);
     lowering->body = outer;

@@ -30,6 +30,14 @@ typedef struct Fragments {
     Expression *origin;
 } Fragments;
 
+/* A loop's one dot, whose last slice stays in the fragments until the next trip. */
+typedef struct RunningProduct {
+    const Op *dot;
+    const Storage *total;
+    Fragments sides[2];
+
+} RunningProduct;
+
 /* dot.c */
 Side make_side(const Op *dot, int index, const Layout *result_layout, int slice_bits);
 Point side_point(const Side *side, const Point *result_point, int result_bits);
@@ -50,11 +58,14 @@ Storage *start_total(Lowering *lowering, const Op *dot);
 
 /* mma.c */
 Fragments plan_fragments(Lowering *lowering, const Op *dot, int index);
-/* Declares and fills the side's array: for one slice, or for all that `words` covers if `slice` is NULL. */
+/* Fills the side's array, declaring it if need be: for one slice, or for all that `words` covers if `slice` is NULL. */
 void fill_fragments(Lowering *lowering, Fragments *fragments, Variable *slice);
 /* "f16", "e4m3_e5m2" */
 const char *instruction_type(Arena *arena, const Op *dot);
 void multiply_with_mma(Lowering *lowering, const Op *dot);
+/* Declares the fragments, as zeros. */
+RunningProduct begin_product(Lowering *lowering, const Op *dot);
+void multiply_held_slice(Lowering *lowering, const RunningProduct *product);
 
 void multiply_with_fmas(Lowering *lowering, const Op *dot);
 /* Returns false if the shapes or the tiles do not suit it. */

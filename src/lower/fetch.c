@@ -46,6 +46,7 @@ static void roll_up(Lowering *lowering, Statement *loop)
 static void fetch_elements(Lowering *lowering, const Op *op, Expression *origin, const Point *point, Variable *counter,
                            bool is_rare)
 {
+    open_if(lowering, lowering->fetch_guard);
     Statement *loop = open_counter(lowering, counter, 0);
     if (loop && is_rare)
         roll_up(lowering, loop);
@@ -64,12 +65,43 @@ static void spare_registers(Lowering *lowering, const Op *op, const Point *point
     }
 }
 
-bool lower_fetch(Lowering *lowering, const Op *op)
+/* A branch round the copies would keep ptxas from mixing them with the multiplies. Leaves the rare case open. */
+static void copy_then_mend(Lowering *lowering, Body copies, Expression *condition)
+{
+    Body *outer = lowering->body;
+    open_if(lowering, lowering->out->aligned ? use(lowering, lowering->out->aligned) : NULL);
+    write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = copies});
+    lowering->body = outer;
+    open_if(lowering, make_unary(lowering->arena, "!", condition));
+    write_comment(lowering, "These elements are not consecutive. They replace whatever zeros the copies leave.");
+    write_action(lowering, "async_commit");
+    write_action(lowering, "async_wait<0>");
+}
+
+/* wgmma sees ordinary stores only after a fence. That also waits for copies in flight, so only their path has one. */
+static void fence_stores(Lowering *lowering, Body *path)
+{
+    lowering->body = path;
+    if (lowering->ring)
+        write_action(lowering, "fence_async_proxy");
+}
+
+/* Addresses may be consecutive across axes, in an order that the tile does not keep. */
+static BitList fetch_vector(const Lowering *lowering, const Op *op, const Tile *tile)
+{
+    const BitList vector = access_vector(lowering->layouts, op, lowering->layouts->of_ops[op->id]);
+    int count = 0;
+    while (count < vector.count && tile->position[vector.bits[count]] == count)
+        count++;
+    return list_slice(&vector, 0, count);
+}
+
+void lower_fetch(Lowering *lowering, const Op *op)
 {
     Arena *arena = lowering->arena;
     const Layout *layout = lowering->layouts->of_ops[op->id];
     const Tile *tile = lowered(lowering, result(op))->resident;
-    const BitList vector = access_vector(lowering->layouts, op, layout);
+    const BitList vector = fetch_vector(lowering, op, tile);
     const int bytes = tile->element_bytes << vector.count;
     Point point = thread_point(lowering, layout);
     write_effect(lowering, begin_access(lowering, op, layout, vector.count));
@@ -84,7 +116,8 @@ bool lower_fetch(Lowering *lowering, const Op *op)
         spare_registers(lowering, op, &point, loop);
     if (bytes < MIN_ASYNC_BYTES) {
         fetch_elements(lowering, op, origin, &point, counter, false);
-        return true;
+        fence_stores(lowering, outer);
+        return;
     }
 
     /* A test that is the same for all of a thread's vectors is made once, which leaves the copies without branches. */
@@ -97,18 +130,23 @@ bool lower_fetch(Lowering *lowering, const Op *op)
     Expression *from = make_address(arena, access_place(lowering, op, &first));
     write_call(lowering, MAKE_CALL(arena, string_format(arena, "copy%d_async", bytes), to, from, test.bytes));
     lowering->body = outer;
-    branch = is_tested_once ? open_if(lowering, test.condition) : branch;
-    write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = vectors});
-    if (!branch)
-        return false;
-    lowering->body = &branch->otherwise;
+    if (is_tested_once && test.copies_unasked) {
+        copy_then_mend(lowering, vectors, test.condition);
+    } else {
+        branch = is_tested_once ? open_if(lowering, test.condition) : branch;
+        write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = vectors});
+        if (!branch)
+            return;
+        lowering->body = &branch->otherwise;
+    }
+    Body *singles = lowering->body;
     if (is_tested_once) {
         point = thread_point(lowering, layout);
         counter = open_vectors(lowering, &point, &layout->registers, &vector);
-        loop = branch->otherwise.last;
+        loop = singles->last;
         if (test.is_dynamic && needs_no_array(lowering, op, bits_from(&point, loop->variable)))
             roll_up(lowering, loop);
     }
     fetch_elements(lowering, op, origin, &point, counter, test.is_dynamic);
-    return true;
+    fence_stores(lowering, singles);
 }

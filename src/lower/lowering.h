@@ -66,8 +66,10 @@ typedef struct Lowering {
     bool in_combiner;
     VECTOR(struct Reducer *) reducers; /* that are not finished */
     Expression *program_ids[3], *num_programs[3];
-    Ring *ring;           /* NULL unless the kernel has roles */
-    const Liveness *live; /* what this role runs; NULL for everything */
+    Expression *fetch_guard; /* where it fails, fetches copy nothing; NULL if they are under a branch instead */
+    const struct RunningProduct *product; /* the dot of the loop being lowered, if it runs across trips */
+    Ring *ring;                           /* NULL unless the kernel has roles */
+    const Liveness *live;                 /* what this role runs; NULL for everything */
 } Lowering;
 
 /* Our counters' names, with alternatives. */
@@ -188,10 +190,12 @@ Storage *convert_part(Lowering *lowering, Value *value, const Layout *layout, ui
 
 /* vector_test.c: what must hold for the elements that `counter` visits to move as one vector. */
 typedef struct VectorTest {
-    Expression *condition;  /* NULL: always */
-    Expression *bytes;      /* for an asynchronous copy, how many are inside the mask */
-    bool is_dynamic;        /* there is more to the condition than ALIGNED */
+    Expression *condition; /* NULL: always */
+    Expression *bytes;     /* for an asynchronous copy, how many are inside the mask */
+    bool is_dynamic;       /* there is more to the condition than ALIGNED */
+
     bool is_all_or_nothing; /* under ALIGNED, the condition fails only where the mask leaves no element */
+    bool copies_unasked;    /* under ALIGNED the copy may start anyway: `bytes` is zero where the condition fails */
 } VectorTest;
 VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point, Variable *counter, bool can_cut);
 
@@ -223,8 +227,7 @@ Expression *atomic_call(Lowering *lowering, const Op *op, const Point *point, Ex
 /* fetch.c, box_fetch.c */
 /* Points the tiles of a loop's fetches at the stage that starts `start` bytes into the ring. */
 void place_tiles(Lowering *lowering, const Op *loop, Variable *ring, Buffer *buffer, Expression *start);
-/* Returns whether some elements may be written by ordinary stores. */
-bool lower_fetch(Lowering *lowering, const Op *op);
+void lower_fetch(Lowering *lowering, const Op *op);
 void lower_producer_fetch(Lowering *lowering, const Op *op);
 
 /* combine.c: sets each of `results` to what a reduce's or scan's region makes of `left` and `right`. */
@@ -265,6 +268,18 @@ void lower_assembly(Lowering *lowering, const Op *op);
 void lower_print(Lowering *lowering, const Op *op);
 void lower_assert(Lowering *lowering, const Op *op);
 void lower_watch(Lowering *lowering, const Op *op);
+
+/* pipeline.c */
+void lower_pipeline(Lowering *lowering, const Op *op);
+
+/* control.c */
+/* Lowers a region, and assigns what it yields to the carried values from `first_carried` on. */
+void lower_arm(Lowering *lowering, const Op *op, const Region *region, int first_carried);
+/* Makes `counter`, or a new variable if it is NULL, the region's loop variable. */
+Variable *bind_counter(Lowering *lowering, const Region *region, Variable *counter);
+Expression *in_range(Lowering *lowering, const Op *loop, Variable *counter);
+Expression *next_count(Lowering *lowering, const Op *loop, Variable *counter);
+void open_for(Lowering *lowering, const Op *op, const Region *region);
 /* FOR, WHILE, IF and PIPELINE. */
 void lower_control(Lowering *lowering, const Op *op);
 

@@ -5,7 +5,8 @@
 
 enum { WORD_BYTES = 4 };
 
-Fragments plan_fragments(Lowering *lowering, const Op *dot, int index)
+/* Which element each word of each lane holds, wherever it comes from. */
+static Fragments shape_fragments(const Lowering *lowering, const Op *dot, int index)
 {
     const Layout *result_layout = lowering->layouts->of_ops[dot->id];
     const int element_bits = trailing_zeros((uint64_t)type_bytes(operand(dot, index)->type));
@@ -22,6 +23,15 @@ Fragments plan_fragments(Lowering *lowering, const Op *dot, int index)
     list_add(&fragments.words, k + 2);
     const BitList tiles = list_filter(&side->layout.registers, ~bit_range(own, MATRIX_ROW_BITS));
     fragments.words = list_with_prefix(&tiles, &fragments.words);
+    return fragments;
+}
+
+Fragments plan_fragments(Lowering *lowering, const Op *dot, int index)
+{
+    Fragments fragments = shape_fragments(lowering, dot, index);
+    Side *side = &fragments.side;
+    const int element_bits = 2 - fragments.word_bits, own = side->first_own;
+    const int8_t *lanes = side->layout.thread;
 
     fragments.point = thread_point(lowering, &side->layout);
     Point at_root = fragments.point;
@@ -51,8 +61,9 @@ void fill_fragments(Lowering *lowering, Fragments *fragments, Variable *slice)
     Arena *arena = lowering->arena;
     Body *outer = lowering->body;
     Side *side = &fragments->side;
-    side->array = declare(lowering, "uint32_t", derived_name(lowering, side->value, "fragments"),
-                          1 << fragments->words.count, NULL);
+    if (!side->array)
+        side->array = declare(lowering, "uint32_t", derived_name(lowering, side->value, "fragments"),
+                              1 << fragments->words.count, NULL);
     Point point = fragments->point;
     if (slice)
         bind_bits(&point, &side->k_bits, slice);
@@ -92,19 +103,10 @@ const char *instruction_type(Arena *arena, const Op *dot)
     return names[left.scalar];
 }
 
-void multiply_with_mma(Lowering *lowering, const Op *dot)
+static void multiply_slice(Lowering *lowering, const Op *dot, const Storage *total, const Fragments *sides)
 {
     Arena *arena = lowering->arena;
-    const Storage *total = start_total(lowering, dot);
-    Fragments sides[2];
-    for (int i = 0; i < 2; i++)
-        sides[i] = plan_fragments(lowering, dot, i);
-    note_reads(lowering, &sides[0].side, &sides[1].side);
-    Variable *slice = counter_create(lowering, "slice|s", sides[0].side.k_bits.count);
-    open_counter(lowering, slice, 0);
-    for (int i = 0; i < 2; i++)
-        fill_fragments(lowering, &sides[i], slice);
-
+    Body *outer = lowering->body;
     const BitList tiles = list_slice(&total->layout.registers, 2, MAX_INDEX_BITS);
     const uint32_t columns = bit_range(0, dot_shape(dot).n);
     Point point = {0};
@@ -117,4 +119,66 @@ void multiply_with_mma(Lowering *lowering, const Op *dot)
     }
     write_call(lowering, make_node(arena, EXPRESSION_CALL, string_format(arena, "mma_%s", instruction_type(arena, dot)),
                                    arguments, 3));
+    lowering->body = outer;
+}
+
+static void plan_sides(Lowering *lowering, const Op *dot, Fragments *sides)
+{
+    for (int i = 0; i < 2; i++)
+        sides[i] = plan_fragments(lowering, dot, i);
+    note_reads(lowering, &sides[0].side, &sides[1].side);
+}
+
+RunningProduct begin_product(Lowering *lowering, const Op *dot)
+{
+    RunningProduct product = {.dot = dot, .total = lowered(lowering, operand(dot, 2))->storages};
+    product.total->variable->is_pinned = true;
+    for (int i = 0; i < 2; i++) {
+        product.sides[i] = shape_fragments(lowering, dot, i);
+        Side *side = &product.sides[i].side;
+        const int length = 1 << product.sides[i].words.count;
+        side->array = declare(lowering, "uint32_t", derived_name(lowering, side->value, "fragments"), length,
+                              number(lowering, 0));
+        side->array->is_pinned = true;
+    }
+    return product;
+}
+
+void multiply_held_slice(Lowering *lowering, const RunningProduct *product)
+{
+    multiply_slice(lowering, product->dot, product->total, product->sides);
+}
+
+/* The last slice is read, and left in the fragments. */
+static void continue_product(Lowering *lowering, const RunningProduct *product)
+{
+    Fragments sides[2];
+    plan_sides(lowering, product->dot, sides);
+    Variable *slice = counter_create(lowering, "slice|s", sides[0].side.k_bits.count);
+    open_counter(lowering, slice, 0);
+    Body *body = lowering->body;
+    open_if(lowering, make_binary(lowering->arena, use(lowering, slice), ">", number(lowering, 0)));
+    multiply_held_slice(lowering, product);
+    lowering->body = body;
+    for (int i = 0; i < 2; i++) {
+        sides[i].side.array = product->sides[i].side.array;
+        fill_fragments(lowering, &sides[i], slice);
+    }
+    lowered(lowering, result(product->dot))->storages = arena_copy(lowering->arena, product->total, sizeof(Storage));
+}
+
+void multiply_with_mma(Lowering *lowering, const Op *dot)
+{
+    if (lowering->product) {
+        continue_product(lowering, lowering->product);
+        return;
+    }
+    const Storage *total = start_total(lowering, dot);
+    Fragments sides[2];
+    plan_sides(lowering, dot, sides);
+    Variable *slice = counter_create(lowering, "slice|s", sides[0].side.k_bits.count);
+    open_counter(lowering, slice, 0);
+    for (int i = 0; i < 2; i++)
+        fill_fragments(lowering, &sides[i], slice);
+    multiply_slice(lowering, dot, total, sides);
 }

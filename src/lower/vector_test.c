@@ -126,19 +126,28 @@ VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point,
     require_signs(&tester, pointer, *point);
     if (operand(access, ACCESS_MASK))
         test_term(&tester, operand(access, ACCESS_MASK), *point);
-    if (counter && 1 << alignment_apart_from(&lowering->facts[pointer->id], bits_from(point, counter)) < bytes) {
+    const bool tests_address =
+        counter && 1 << alignment_apart_from(&lowering->facts[pointer->id], bits_from(point, counter)) < bytes;
+    if (tests_address) {
         const Point first = point_at(*point, counter, 0);
         require(&tester, MAKE_CALL(arena, "is_aligned", make_address(arena, access_place(lowering, access, &first)),
                                    number(lowering, bytes)));
     }
 
-    VectorTest test = {tester.whole, number(lowering, bytes), tester.whole != NULL, !tester.may_leave_elements};
+    VectorTest test = {tester.whole, number(lowering, bytes), tester.whole != NULL, !tester.may_leave_elements, false};
     if (lowering->out->aligned)
         test.condition = make_and(arena, use(lowering, lowering->out->aligned), test.condition);
     if (tester.count)
         test.bytes = make_scaled(
             arena, MAKE_CALL(arena, "clamp", tester.count, number(lowering, 0), number(lowering, tester.length)),
             element_bytes);
+    if (lowering->fetch_guard) {
+        /* Even a copy of nothing needs an aligned address, which a negative quotient could upset. */
+        const Facts *facts = &lowering->facts[pointer->id];
+        test.copies_unasked = tester.whole && !tests_address && !(facts->conditional & constant_bits(facts));
+        tester.present = make_and(
+            arena, make_and(arena, lowering->fetch_guard, test.copies_unasked ? tester.whole : NULL), tester.present);
+    }
     if (tester.present)
         test.bytes = make_select(arena, tester.present, test.bytes, number(lowering, 0));
     return test;

@@ -164,7 +164,8 @@ static Facts quotient_or_remainder(const Facts *table, const Op *op, Facts left,
             facts.step[bit] = has_bit(group, bit) ? left.step[bit] : 0;
         facts.alignment = minimum(alignment_apart_from(&left, group), alignment_apart_from(&right, 0));
     } else if (right.is_constant && is_power_of_two(right.constant)) {
-        facts.alignment = maximum(alignment_apart_from(&left, group) - right.alignment, 0);
+        /* An alignment outlives the steps, so it may not rest on a condition: a negative group has two quotients. */
+        facts.alignment = maximum(alignment_apart_from(&left, group & ~facts.conditional) - right.alignment, 0);
     }
     facts.is_nonnegative = op->kind == OP_AND || (left.is_nonnegative && (keeps_low_part || right.is_nonnegative));
     return facts;

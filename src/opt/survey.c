@@ -123,7 +123,7 @@ static int magnitude(const Survey *survey, const Op *op)
     int64_t number = 0;
     switch (op->kind) {
     case OP_CONSTANT:
-        return bit_length(op->as.integer);
+        return op->as.integer < 0 && type_is(result(op)->type, SCALAR_U64) ? 64 : bit_length(op->as.integer);
     case OP_ARANGE:
         return value_bits(result(op));
     case OP_VIEW:

@@ -4,14 +4,6 @@
 #include <stdint.h>
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// Waits until at most the newest PENDING of this thread's groups are in flight. Other threads need a barrier too.
-template <int PENDING> static __device__ __forceinline__ void async_wait()
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
-#endif
-}
-
 // Starts copying 16 aligned bytes to shared memory, bypassing the registers. Only the first valid_bytes are read; the
 // rest become zero. The data is there after async_commit and async_wait.
 static __device__ __forceinline__ void copy16_async(void *shared_to, const void *global_from, int valid_bytes)
@@ -37,6 +29,31 @@ static __device__ __forceinline__ void async_commit()
 #endif
 }
 
+// Waits until at most the newest PENDING of this thread's groups are in flight. Other threads need a barrier too.
+template <int PENDING> static __device__ __forceinline__ void async_wait()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
+#endif
+}
+
+// The warp computes C[16x8] += A[16x16] * B[16x8] on the tensor cores, from pairs of fp16.
+// Lane l holds C's rows l/4 and l/4 + 8, columns 2*(l%4) and the next.
+[[maybe_unused]] static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b)
+{
+#if __CUDA_ARCH__ >= 800
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+#else
+    for (int k = 0; k < 2; k++)
+        asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+            : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+            : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
+#endif
+}
+
 // The warp loads four 8x8 matrices of 16-bit elements. Lane 8*m + r gives the address of row r of matrix m.
 // Lane l receives in to[m] that matrix's row l/4, columns 2*(l%4) and the next.
 static __device__ __forceinline__ void load_matrices_x4(uint32_t *to, const void *shared_row)
@@ -57,23 +74,6 @@ static __device__ __forceinline__ void load_matrices_x4_transposed(uint32_t *to,
                  : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
                  : "r"(row)
                  : "memory");
-}
-
-// The warp computes C[16x8] += A[16x16] * B[16x8] on the tensor cores, from pairs of fp16.
-// Lane l holds C's rows l/4 and l/4 + 8, columns 2*(l%4) and the next.
-[[maybe_unused]] static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b)
-{
-#if __CUDA_ARCH__ >= 800
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
-#else
-    for (int k = 0; k < 2; k++)
-        asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-            : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-            : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
-#endif
 }
 
 // Moves 4 bytes with one instruction. Both addresses are multiples of 4.
@@ -127,7 +127,11 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
     const __half *b_ptrs = b_ptr + depth_for_b * N + columns_for_b;
 
     // 9: total = tl.zeros((BLOCK, BLOCK), dtype=tl.float32)
-    float total[32] = {};
+    float total_values[32] = {};
+    float total[32];
+    #pragma unroll
+    for (int i = 0; i < 32; i++)
+        total[i] = total_values[i];
     int64_t a_ptrs_advance = 0;
     int64_t b_ptrs_advance = 0;
 
@@ -139,9 +143,7 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
     int stage = 0;
     int k_ahead = 0;
     int stage_ahead = 0;
-    for (int trip = 1 - STAGES; k < K; trip++) {
-        async_wait<1>();
-        __syncthreads(); // this trip's tiles are in, and the last trip's stage is free
+    for (int trip = 1; trip < STAGES; trip++) {
         if (k_ahead < K) {
             __half *a_tile = (__half *)&ring[stage_ahead * 8192];
             __half *b_tile = (__half *)&ring[stage_ahead * 8192 + 4096];
@@ -184,41 +186,107 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
             stage_ahead = stage_ahead + 1 < STAGES ? stage_ahead + 1 : 0;
         }
         async_commit();
-        if (trip >= 0) {
-            __half *a_tile = (__half *)&ring[stage * 8192];
-            __half *b_tile = (__half *)&ring[stage * 8192 + 4096];
+    }
 
-            // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
-            const int a_read_at = (warp % 2 * 512 + t % 16 * 32 + lane / 16 * 8) ^ (t / 2 % 4 * 8);
-            const int b_read_at = (t % 16 * 64 + t / 64 * 32 + lane / 16 * 8) ^ (t % 8 * 8);
+    uint32_t a_fragments[8] = {};
+    uint32_t b_fragments[8] = {};
+    while (k < K) {
+        async_wait<1>();
+        __syncthreads(); // this trip's tiles are in, and the last trip's stage is free
+        // The last trip's last slice keeps the tensor cores busy while the next copies start.
+        #pragma unroll
+        for (int m = 0; m < 2; m++)
             #pragma unroll
-            for (int slice = 0; slice < 2; slice++) {
-                uint32_t a_fragments[8];
-                #pragma unroll
-                for (int j = 0; j < 2; j++)
-                    load_matrices_x4(&a_fragments[j * 4], &a_tile[(a_read_at ^ (slice * 16)) + j * 1024]);
-                uint32_t b_fragments[8];
-                #pragma unroll
-                for (int j = 0; j < 2; j++)
-                    load_matrices_x4_transposed(&b_fragments[j * 4], &b_tile[(b_read_at ^ (j * 16)) + slice * 1024]);
+            for (int n = 0; n < 4; n++)
+                mma_f16(&total[m * 16 + n * 4], &a_fragments[m * 4], &b_fragments[n * 2]);
+        const bool fetches = k_ahead < K;
+        __half *a_tile = (__half *)&ring[stage_ahead * 8192];
+        __half *b_tile = (__half *)&ring[stage_ahead * 8192 + 4096];
+
+        // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
+        const int a_write_at = (t * 8) ^ (lane / 8 * 8);
+        if (ALIGNED) {
+            #pragma unroll
+            for (int v = 0; v < 2; v++)
+                copy16_async(&a_tile[a_write_at + v * 1024], a_ptrs + v * 32 * K + a_ptrs_advance, fetches ? 16 : 0);
+        } else {
+            #pragma unroll
+            for (int v = 0; v < 2; v++) {
+                if (fetches) {
+                    #pragma unroll
+                    for (int i = 0; i < 8; i++)
+                        a_tile[a_write_at + v * 1024 + i] = *(a_ptrs + (v * 32 * K + i) + a_ptrs_advance);
+                }
+            }
+        }
+        const int b_write_at = (t * 8) ^ (t / 8 % 8 * 8);
+        if (ALIGNED) {
+            #pragma unroll
+            for (int v = 0; v < 2; v++)
+                copy16_async(&b_tile[b_write_at + v * 1024], b_ptrs + v * 16 * N + b_ptrs_advance, fetches ? 16 : 0);
+        } else {
+            #pragma unroll
+            for (int v = 0; v < 2; v++) {
+                if (fetches) {
+                    #pragma unroll
+                    for (int i = 0; i < 8; i++)
+                        b_tile[b_write_at + v * 1024 + i] = *(b_ptrs + (v * 16 * N + i) + b_ptrs_advance);
+                }
+            }
+        }
+
+        // 12: a_ptrs += 32
+        a_ptrs_advance += 32;
+
+        // 13: b_ptrs += 32 * N
+        b_ptrs_advance += N * 32;
+
+        // For the next trip:
+        k_ahead += 32;
+        stage_ahead = stage_ahead + 1 < STAGES ? stage_ahead + 1 : 0;
+        async_commit();
+        __half *total_a_tile = (__half *)&ring[stage * 8192];
+        __half *total_b_tile = (__half *)&ring[stage * 8192 + 4096];
+
+        // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
+        const int a_read_at = (warp % 2 * 512 + t % 16 * 32 + lane / 16 * 8) ^ (t / 2 % 4 * 8);
+        const int b_read_at = (t % 16 * 64 + t / 64 * 32 + lane / 16 * 8) ^ (t % 8 * 8);
+        #pragma unroll
+        for (int slice = 0; slice < 2; slice++) {
+            if (slice > 0) {
                 #pragma unroll
                 for (int m = 0; m < 2; m++)
                     #pragma unroll
                     for (int n = 0; n < 4; n++)
                         mma_f16(&total[m * 16 + n * 4], &a_fragments[m * 4], &b_fragments[n * 2]);
             }
-
-            // For the next trip:
-            k += 32;
-            stage = stage + 1 < STAGES ? stage + 1 : 0;
+            #pragma unroll
+            for (int j = 0; j < 2; j++)
+                load_matrices_x4(&a_fragments[j * 4], &total_a_tile[(a_read_at ^ (slice * 16)) + j * 1024]);
+            #pragma unroll
+            for (int j = 0; j < 2; j++)
+                load_matrices_x4_transposed(&b_fragments[j * 4], &total_b_tile[(b_read_at ^ (j * 16)) + slice * 1024]);
         }
+
+        // For the next trip:
+        k += 32;
+        stage = stage + 1 < STAGES ? stage + 1 : 0;
+    }
+
+    async_wait<0>();
+    __syncthreads(); // the ring is free: copies past the end, which write zeros, are done too
+    if (k != 0) {
+        #pragma unroll
+        for (int m = 0; m < 2; m++)
+            #pragma unroll
+            for (int n = 0; n < 4; n++)
+                mma_f16(&total[m * 16 + n * 4], &a_fragments[m * 4], &b_fragments[n * 2]);
     }
 
     // 14: tl.store(c_ptr + rows[:, None] * N + columns[None, :], total)
     // Other lanes of the warp need the result, so it goes through shared memory.
     __half *c_tile = (__half *)&shared_memory[0];
     __syncwarp(); // the warp is done with what its bytes held
-    __syncthreads(); // all threads have read the ring, so its bytes can be reused
     const int c_write_at = (warp % 2 * 2048 + t / 64 * 1024 + lane / 4 * 32 + t % 4 * 2) ^ (lane / 8 * 8);
     #pragma unroll
     for (int v = 0; v < 16; v++) {

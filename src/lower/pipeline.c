@@ -1,0 +1,212 @@
+/* pipeline.c: a loop with a region that fetches tiles and one that uses them.
+ *
+ * Without roles, one loop runs both regions over a ring of stages.
+ */
+#include <string.h>
+
+#include "lower/dot.h"
+
+typedef struct RingLoop {
+    const Op *op;
+    Buffer *buffer;
+    Variable *ring, *counters[2], *places[2];
+    Expression *stages;
+} RingLoop;
+
+/* Each role runs its own region, as an ordinary loop. The loop's results come from the consumers' region, so the
+ * producer also runs as much of that as its later fetches depend on. */
+static void lower_role_loop(Lowering *lowering, const Op *op)
+{
+    const bool is_producer = lowering->ring->is_producer;
+    open_for(lowering, op, op->regions[is_producer]);
+    begin_ring_trip(lowering, op);
+    if (is_producer) {
+        lower_arm(lowering, op, op->regions[1], op->results.count);
+        lowered(lowering, op->regions[0]->arguments.items[0])->bound =
+            lowered(lowering, op->regions[1]->arguments.items[0])->bound;
+    }
+    lower_arm(lowering, op, op->regions[0], 0);
+    end_ring_trip(lowering);
+}
+
+static RingLoop declare_ring_loop(Lowering *lowering, const Op *op)
+{
+    const int wanted = op->as.loop.num_stages, stage_bytes = bytes_of_stage(op);
+    write_comment(lowering, "Tiles pass through a ring of stages in shared memory: all but one are being fetched.");
+    RingLoop loop = {.op = op, .buffer = buffer_create(lowering, wanted * stage_bytes)};
+    loop.buffer->stage_bytes = stage_bytes;
+    loop.buffer->is_elastic = wanted > MIN_STAGES && loop.buffer->bytes > DEFAULT_SHARED_BYTES;
+    loop.stages = use(lowering, declare_stages(lowering, loop.buffer, &loop.ring));
+    write_effect(lowering, (Effect){.buffer = loop.buffer});
+    for (int i = 0; i < 2; i++) {
+        Value *start = operand(op, LOOP_START);
+        Variable *counter = declare(lowering, value_type(lowering, start), NULL, 0, scalar_value(lowering, start));
+        loop.counters[i] = bind_counter(lowering, op->regions[i], counter);
+        counter->is_reassigned = counter->is_pinned = true;
+        loop.places[i] = declare(lowering, "int", i ? "stage_ahead|slot_ahead" : "stage|slot", 0, number(lowering, 0));
+        loop.places[i]->is_pinned = true;
+    }
+    return loop;
+}
+
+static void wait_for_tiles(Lowering *lowering, const RingLoop *loop)
+{
+    Arena *arena = lowering->arena;
+    const int pending = loop->op->as.loop.num_stages - 2;
+    if (loop->buffer->is_elastic)
+        write_call(lowering, MAKE_CALL(arena, string_format(arena, "async_wait_all_but<%d>", pending),
+                                       make_binary(arena, loop->stages, "-", number(lowering, 2))));
+    else
+        write_action(lowering, string_format(arena, "async_wait<%d>", pending));
+    write_statement(lowering, (Statement){.kind = STATEMENT_BARRIER,
+                                          .comment = "this trip's tiles are in, and the last trip's stage is free"});
+}
+
+static void run_region(Lowering *lowering, const RingLoop *loop, int index)
+{
+    Arena *arena = lowering->arena;
+    Expression *stage = use(lowering, loop->places[index]), *next = make_sum(arena, stage, number(lowering, 1));
+    place_tiles(lowering, loop->op, loop->ring, loop->buffer, make_scaled(arena, stage, loop->buffer->stage_bytes));
+    lower_arm(lowering, loop->op, loop->op->regions[index], index ? loop->op->results.count : 0);
+    write_call(lowering, next_count(lowering, loop->op, loop->counters[index]));
+    write_assignment(lowering, stage,
+                     make_select(arena, make_binary(arena, next, "<", loop->stages), next, number(lowering, 0)));
+}
+
+static Expression *open_trips(Lowering *lowering, const RingLoop *loop, Expression *first, Expression *end)
+{
+    Arena *arena = lowering->arena;
+    Statement trips = {.kind = STATEMENT_LOOP, .region = loop->op->regions[0], .start = first};
+    trips.variable = variable_create(arena, "int", "trip|turn", 0);
+    Expression *trip = use(lowering, trips.variable);
+    trips.value = end ? make_binary(arena, trip, "<", end) : in_range(lowering, loop->op, loop->counters[0]);
+    trips.step = make_unary(arena, "++", trip);
+    lowering->body = &write_statement(lowering, trips)->body;
+    return trip;
+}
+
+static void fetch_unless_done(Lowering *lowering, const RingLoop *loop)
+{
+    Body *outer = lowering->body;
+    open_if(lowering, in_range(lowering, loop->op, loop->counters[1]));
+    run_region(lowering, loop, 1);
+    lowering->body = outer;
+    write_action(lowering, "async_commit");
+}
+
+/* The first trips only fetch, and the last ones only compute. */
+static void lower_any_loop(Lowering *lowering, const RingLoop *loop)
+{
+    Expression *trip =
+        open_trips(lowering, loop, make_binary(lowering->arena, number(lowering, 1), "-", loop->stages), NULL);
+    wait_for_tiles(lowering, loop);
+    fetch_unless_done(lowering, loop);
+    open_if(lowering, make_binary(lowering->arena, trip, ">=", number(lowering, 0)));
+    run_region(lowering, loop, 0);
+}
+
+/* After a barrier, the tensor cores would stand idle while the next copies start. So a product holds back its last
+ * slice until then. ptxas mixes the two only if no branch parts them, so the ring is filled by a loop of its own. */
+static void lower_product_loop(Lowering *lowering, const RingLoop *loop, const Op *dot)
+{
+    Arena *arena = lowering->arena;
+    Body *outer = lowering->body;
+    open_trips(lowering, loop, number(lowering, 1), loop->stages);
+    fetch_unless_done(lowering, loop);
+    FOR_EACH_OP (op, loop->op->regions[1])
+        for (int i = 0; i < op->results.count; i++)
+            *lowered(lowering, op->results.items[i]) = (Lowered){0};
+    lowering->body = outer;
+
+    const RunningProduct product = begin_product(lowering, dot);
+    const Statement trips = {.kind = STATEMENT_LOOP,
+                             .region = loop->op->regions[0],
+                             .value = in_range(lowering, loop->op, loop->counters[0])};
+    lowering->body = &write_statement(lowering, trips)->body;
+    wait_for_tiles(lowering, loop);
+    write_comment(lowering, "The last trip's last slice keeps the tensor cores busy while the next copies start.");
+    multiply_held_slice(lowering, &product);
+    lowering->fetch_guard = use(
+        lowering, declare(lowering, "bool", "fetches|has_tiles", 0, in_range(lowering, loop->op, loop->counters[1])));
+    run_region(lowering, loop, 1);
+    lowering->fetch_guard = NULL;
+    write_action(lowering, "async_commit");
+    lowering->product = &product;
+    run_region(lowering, loop, 0);
+    lowering->product = NULL;
+
+    lowering->body = outer;
+    write_effect(lowering, (Effect){.buffer = loop->buffer, .writes = true});
+    write_action(lowering, "async_wait<0>");
+    write_statement(lowering,
+                    (Statement){.kind = STATEMENT_BARRIER,
+                                .comment = "the ring is free: copies past the end, which write zeros, are done too"});
+    open_if(lowering, make_binary(arena, use(lowering, loop->counters[0]),
+                                  "!=", bare(scalar_value(lowering, operand(loop->op, LOOP_START)))));
+    multiply_held_slice(lowering, &product);
+}
+
+static bool has_one_user(const Lowering *lowering, const Value *value)
+{
+    return surveyed(lowering->survey, value)->users.count == 1;
+}
+
+static bool is_own_tile(const Lowering *lowering, const Op *dot, int index)
+{
+    const Value *value = operand(dot, index);
+    while (has_one_user(lowering, value) && is_made_by(value, OP_VIEW))
+        value = operand(value->op, 0);
+    return has_one_user(lowering, value) && is_made_by(value, OP_FETCHED) && value->op->parent == dot->parent;
+}
+
+/* Whether the dot alone adds to one of the loop's variables, which already lies as the dot needs it. */
+static bool only_accumulates(const Lowering *lowering, const Op *dot)
+{
+    const Value *total = operand(dot, 2);
+    if (total->region != dot->parent || !has_one_user(lowering, total) || !has_one_user(lowering, result(dot)) ||
+        operand(dot->parent->last, total->index - 1) != result(dot))
+        return false;
+    const Layout *held = &lowered(lowering, total)->storages->layout, *wanted = lowering->layouts->of_ops[dot->id];
+    return layout_same_threads(held, wanted) && held->registers.count == wanted->registers.count &&
+           memcmp(held->registers.bits, wanted->registers.bits, (size_t)held->registers.count) == 0;
+}
+
+/* The dot of a loop that does nothing but add up products of its tiles; else NULL. Such a loop's fetching region may
+ * run past the end, since it reads nothing but the tiles. */
+static const Op *sole_product(const Lowering *lowering, const Op *loop)
+{
+    const Op *dot = NULL;
+    int tiles = 0;
+    for (int i = 0; i < 2; i++) {
+        FOR_EACH_OP (op, loop->regions[i]) {
+            const bool fills_with_zero =
+                op->kind == OP_FETCH && (!operand(op, ACCESS_VALUE) || is_zero_constant(operand(op, ACCESS_VALUE)));
+            const bool is_simple = op_has(op, ELEMENTWISE | TERMINATOR) || op->kind == OP_VIEW ||
+                                   (op_has(op, PURE) && !op->operands.count);
+            if (op->kind == OP_DOT ? dot != NULL : !is_simple && !fills_with_zero && op->kind != OP_FETCHED)
+                return NULL;
+            dot = op->kind == OP_DOT ? op : dot;
+            tiles += op->kind == OP_FETCH;
+        }
+    }
+    const bool has_slices = dot && dot_uses_tensor_cores(dot) &&
+                            type_bytes(operand(dot, 0)->type) << dot_shape(dot).k > 1 << MMA_K_BYTE_BITS;
+    return has_slices && tiles == 2 && is_own_tile(lowering, dot, 0) && is_own_tile(lowering, dot, 1) &&
+                   only_accumulates(lowering, dot)
+               ? dot
+               : NULL;
+}
+
+void lower_pipeline(Lowering *lowering, const Op *op)
+{
+    if (lowering->ring) {
+        lower_role_loop(lowering, op);
+        return;
+    }
+    const RingLoop loop = declare_ring_loop(lowering, op);
+    const Op *dot = sole_product(lowering, op);
+    if (dot)
+        lower_product_loop(lowering, &loop, dot);
+    else
+        lower_any_loop(lowering, &loop);
+}
