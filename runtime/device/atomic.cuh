@@ -64,7 +64,7 @@ struct __nv_bfloat162;
 template <int N, typename Pair, typename T>
 static __device__ __forceinline__ void atomic_add_pairs(T *address, const T *values)
 {
-#if defined(__CUDA_ARCH__) && CUDART_VERSION >= 12040 // the ptxas of CUDA 12.0 crashes on this
+#ifdef __CUDA_ARCH__
     for (int i = 0; i < N / 2; i++)
         atomicAdd((Pair *)address + i, ((const Pair *)values)[i]);
 #else

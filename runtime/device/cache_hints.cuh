@@ -1,6 +1,15 @@
 // cache_hints.cuh: global loads and stores of 1 to 16 bytes that tell the caches what to keep.
 #pragma once
 
+// helper: prefetch_line
+// Starts bringing the 128 bytes round the address into the L2 cache. No address is an error.
+static __device__ __forceinline__ void prefetch_line([[maybe_unused]] const void *address)
+{
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 // modelled helper: LOAD_BYTES
 // One load instruction for each size. A macro, since the text of an asm statement must be a literal.
 #define LOAD_BYTES(INSTRUCTION, BYTES, to, from)                                                                       \

@@ -8,6 +8,7 @@ enum {
     VECTOR_BYTE_BITS = 4,
     SECTOR_BYTE_BITS = 5,
     LINE_BYTE_BITS = 7,
+    MIN_COALESCED_LANE_BITS = 3,
     MAX_FLOATING_LOAD_BITS = 12,
     MAX_FLOATING_DEPTH = 256, /* bounds the recursion that computes a floating value */
 };
@@ -89,13 +90,30 @@ static void find_widths(Layouts *layouts)
     }
 }
 
+/* If a block of this size is also accessed along another axis, a thread gets a patch that has vectors along both. It
+ * can then be transposed through shared memory by whole vectors. */
+static BitList with_patches(const Layouts *layouts, BitList order, int width)
+{
+    BitList wanted = {0};
+    for (int first = 0; first < order.count && !wanted.count; first++)
+        if (width && first != order.bits[0])
+            list_add_set(&wanted, bit_range(first, maximum(layouts->widths[order.count][first], 0)));
+    wanted = list_slice(&wanted, 0, minimum(wanted.count, maximum(order.count - width - layouts->num_thread_bits, 0)));
+    const BitList coalesced = list_slice(&order, 0, minimum(order.count, width + MIN_COALESCED_LANE_BITS));
+    if (list_set(&wanted) & list_set(&coalesced))
+        return order;
+    const BitList rest = list_filter(&order, ~list_set(&wanted));
+    return list_with_prefix(&order, &rest);
+}
+
 static const Layout *coalesced_layout(const Layouts *layouts, const Op *op)
 {
     const Value *pointer = operand(op, ACCESS_POINTER);
     const BitList order = memory_order(layouts, pointer);
     const int width =
         op->kind == OP_FETCH ? widest_vector(layouts, pointer) : layouts->widths[order.count][order.bits[0]];
-    return keep(layouts, layout_blocked(&order, width, layouts->num_thread_bits));
+    const BitList dealt = op->kind == OP_LOAD ? with_patches(layouts, order, width) : order;
+    return keep(layouts, layout_blocked(&dealt, width, layouts->num_thread_bits));
 }
 
 const Layout *natural_layout(const Layouts *layouts, const Value *value)

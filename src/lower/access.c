@@ -162,6 +162,7 @@ static void load_volatile_scalar(Lowering *lowering, const Op *op)
 
 void lower_load(Lowering *lowering, const Op *op)
 {
+    prefetch_next_block(lowering, op);
     if (op_has_effect(op) && value_bits(result(op)) == 0)
         load_volatile_scalar(lowering, op);
     else

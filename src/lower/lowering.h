@@ -216,6 +216,10 @@ Variable *open_vectors(Lowering *lowering, Point *point, const BitList *register
 Storage *load_into(Lowering *lowering, const Op *op, const Layout *wanted);
 void lower_load(Lowering *lowering, const Op *op);
 
+/* prefetch.c */
+/* Does nothing unless the load streams through a row. */
+void prefetch_next_block(Lowering *lowering, const Op *load);
+
 /* store.c */
 void lower_store(Lowering *lowering, const Op *op);
 /* Of a store, or of an atomic whose result is unused. */
