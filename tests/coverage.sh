@@ -5,7 +5,12 @@ root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 B2CU_BUILD_DIR=${B2CU_BUILD_DIR:-$root/build}-coverage
 . "$root/cmake/require-tools.sh"
 
-configure_build -DCMAKE_BUILD_TYPE=None -DCMAKE_C_COMPILER=gcc -DCMAKE_C_FLAGS=--coverage -DCMAKE_EXE_LINKER_FLAGS=--coverage
+# The children of `b2cu run` end with _exit, which would lose their counts.
+mkdir -p "$build"
+echo 'void __gcov_dump(void), __real__exit(int); void __wrap__exit(int s) { __gcov_dump(); __real__exit(s); }' |
+    gcc -x c -c - -o "$build/exit.o"
+configure_build -DCMAKE_BUILD_TYPE=None -DCMAKE_C_COMPILER=gcc -DCMAKE_C_FLAGS=--coverage \
+    -DCMAKE_EXE_LINKER_FLAGS="--coverage -Wl,--wrap=_exit '$build/exit.o'"
 cmake --build "$build" --parallel "$jobs"
 find "$build" -name '*.gcda' -exec rm {} +
 status=0

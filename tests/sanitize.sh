@@ -15,4 +15,4 @@ cmake --build "$build" --parallel "$jobs" --target b2cu b2cu_cpu explain_finding
 # Status 1 is b2cu's own, for a fault in the input. Some tests crash a kernel on purpose.
 export ASAN_OPTIONS=exitcode=99:handle_segv=0 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error -E 'nvcc|gpu|browser' \
-    -R '^(cli|explain|fuzz|golden|language_list|limits|messages|random|run|saved_files|syntax)([./]|$)' "$@"
+    -R '^(cli|evaluator|explain|fuzz|golden|language_list|limits|messages|random|run|saved_files|syntax)([./]|$)' "$@"

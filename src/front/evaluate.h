@@ -11,7 +11,7 @@ typedef struct Arguments {
 
 /* expression.c */
 Object *evaluate(Front *front, const Expression *expression);
-/* Gives an unknown value where `evaluate` would fail. */
+/* Gives an unknown value where `evaluate` would fail, but for an exception that a `try` awaits. */
 Object *evaluate_or_unknown(Front *front, const Expression *expression);
 /* NULL if the name is not defined. */
 Object *find_name(Front *front, const char *name);

@@ -322,5 +322,7 @@ Object *evaluate_or_unknown(Front *front, const Expression *expression)
 {
     Evaluation evaluation = {expression, NULL};
     const Failure *failure = attempt(front, run_evaluation, &evaluation);
+    if (failure && failure->kind == FAILURE_EXCEPTION && front->frame->num_tries)
+        raise_failure(front, failure);
     return failure ? unknown_object(front, failure) : evaluation.object;
 }

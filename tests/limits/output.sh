@@ -3,7 +3,7 @@
 # A full disk or a closed pipe is an error, and leaves the old output whole. FILE.blk must give more than 8 KiB.
 set -eu
 b2cu=$1 input=$2
-rm -rf out && mkdir out
+rm -rf writing && mkdir -p writing/out && cd writing
 
 # Usage: check WHAT. The files `status` and `messages` hold the outcome.
 check() {
