@@ -1,0 +1,5 @@
+foreach(name IN ITEMS layouts facts)
+    add_executable(properties_${name} ${name}.c)
+    target_link_libraries(properties_${name} PRIVATE b2cu_translator)
+    add_test(NAME properties/${name} COMMAND properties_${name})
+endforeach()
