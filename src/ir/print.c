@@ -39,7 +39,7 @@ static void print_values(Printer *printer, const ValueList *values, bool with_ty
 static void print_view(Text *text, const Op *op)
 {
     for (int bit = 0; bit < shape_bits(operand(op, 0)->type.shape); bit++) {
-        const int from = op->as.view.from[bit];
+        const int8_t from = op->as.view.from[bit];
         text_append(text, bit ? " " : " bits ");
         if (from < 0)
             text_append(text, from == VIEW_ONE ? "=1" : "=0");

@@ -66,12 +66,12 @@ static void check_control(const Validator *validator, const Op *op)
 {
     if (op->kind == OP_IF) {
         require(validator, op, type_equal(operand(op, 0)->type, scalar_type(SCALAR_I1)), "the condition is not i1");
-        for (int i = 0; i < 2; i++)
+        for (int i = 0; i < 2 && op->regions[i]; i++)
             if (op->regions[i]->last->kind == OP_YIELD)
                 check_like_results(validator, op, &op->regions[i]->last->operands, 0);
-    } else if (op->kind == OP_FOR || op->kind == OP_WHILE) {
+    } else if ((op->kind == OP_FOR && op->regions[0]) || (op->kind == OP_WHILE && op->regions[1])) {
         const bool is_for = op->kind == OP_FOR;
-        const Region *body = op->regions[!is_for];
+        const Region *body = is_for ? op->regions[0] : op->regions[1];
         check_like_results(validator, op, &op->operands, is_for ? LOOP_INITIAL : 0);
         check_like_results(validator, op, &body->arguments, is_for);
         check_like_results(validator, op, &body->last->operands, 0);

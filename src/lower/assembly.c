@@ -31,7 +31,7 @@ static const char *c_template(Arena *arena, const char *text)
             text_append_bytes(&converted, at + 2, strspn(at + 2, "0123456789"));
             at = strchr(at, '}');
         } else if (at[0] == '$') {
-            text_append_char(&converted, at[1] == '$' ? *at++ : '%');
+            text_append_char(&converted, (char)(at[1] == '$' ? *at++ : '%'));
         } else if (!isspace((unsigned char)at[0]) || at[0] == '\n' || at == text || !isspace((unsigned char)at[-1])) {
             text_append_bytes(&converted, at[0] == '%' ? "%%" : at, at[0] == '%' ? 2 : 1);
         }

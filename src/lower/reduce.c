@@ -30,11 +30,12 @@ static void reduce_registers(Reducer *reducer, const BitList *along)
     const bool from_zero = simple && simple->kind == OP_ADD && along->count;
     const bool starts_declared = from_zero || !kept->count;
     Point point = thread_point(lowering, &reducer->layout);
-    Expression **first = from_zero ? (Expression *[]){zero_of(lowering, result(op))} : NULL;
-    Expression **initial = starts_declared && !from_zero ? operand_elements(lowering, op, &point) : first;
-    for (int i = 0; i < op->results.count; i++)
-        reducer->totals[i] =
-            declare_storage(lowering, op->results.items[i], &result_layout, initial ? initial[i] : NULL)->variable;
+    Expression **first = starts_declared && !from_zero ? operand_elements(lowering, op, &point) : NULL;
+    for (int i = 0; i < op->results.count; i++) {
+        Value *total = op->results.items[i];
+        Expression *initial = from_zero ? zero_of(lowering, total) : first ? first[i] : NULL;
+        reducer->totals[i] = declare_storage(lowering, total, &result_layout, initial)->variable;
+    }
     iterate(lowering, &point, kept, GROUP_COUNTER);
     Expression **totals = fold_places(lowering, op, reducer->totals, &point, kept);
     if (!starts_declared)

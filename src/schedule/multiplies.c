@@ -274,7 +274,7 @@ static void walk_body(ThreadKernel *kernel, Body *body)
 void place_waits(ThreadKernel *kernel)
 {
     walk_body(kernel, &kernel->body);
-    if (!kernel->takes_turns)
+    if (!kernel->takes_turns || !kernel->body.last)
         return;
     Arena *arena = kernel->arena;
     Body *consumers = &kernel->body.last->otherwise;

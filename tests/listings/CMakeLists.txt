@@ -1,9 +1,10 @@
 # The listings in these pages are what b2cu prints. The target `listings` rewrites them, and so does `goldens`.
 set(rewrites "")
-foreach(page IN ITEMS tutorial run)
+foreach(path IN ITEMS README.md docs/tutorial.md docs/run.md)
+    cmake_path(GET path STEM page)
     set(command "${CMAKE_COMMAND}" -E env "CXX=${CMAKE_CXX_COMPILER}" sh "${CMAKE_CURRENT_SOURCE_DIR}/listings.sh"
         $<TARGET_FILE:b2cu>)
-    set(places "${CMAKE_CURRENT_BINARY_DIR}/${page}" "${PROJECT_SOURCE_DIR}/docs/${page}.md")
+    set(places "${CMAKE_CURRENT_BINARY_DIR}/${page}" "${PROJECT_SOURCE_DIR}/${path}")
     add_test(NAME listings/${page} COMMAND ${command} compare ${places})
     list(APPEND rewrites COMMAND ${command} rewrite ${places})
 endforeach()
