@@ -171,18 +171,25 @@ static void graphs(void)
 #endif
 }
 
-/* An error that is still pending is not the next launch's, and a launch that succeeds leaves it for its owner. */
+/* An error that is still pending is not the next launch's. A launcher leaves it for its owner, unless it has to ask for
+ * shared memory: CUDA 13's cudaFuncSetAttribute clears the error when it succeeds.
+ */
 static void failures(void)
 {
     for (int i = 0; i < 2; i++) {
         const dim3 too_tall = {1, 65536, 1};
         Product product = new_product(strides[i], 1);
+        int *counters = new_counters();
         const cudaError_t error = matmul_launch(NULL, too_tall, (struct __half *)product.a, (struct __half *)product.b,
                                                 product.c, ROWS, COLUMNS, DEPTH, product.stride);
         REQUIRE(error == cudaErrorInvalidConfiguration || error == cudaErrorInvalidValue);
+        CHECK_CUDA(increment_run(NULL, counters, COUNT, 1));
+        REQUIRE(cudaPeekAtLastError() == error);
         CHECK_CUDA(run_product(NULL, &product));
-        REQUIRE(cudaGetLastError() == error);
+        const cudaError_t pending = cudaGetLastError();
+        REQUIRE(pending == error || pending == cudaSuccess);
         check_product(&product);
+        check_and_free_counters(counters, 1);
         free_product(&product);
     }
 }
