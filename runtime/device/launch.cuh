@@ -1,6 +1,34 @@
 // launch.cuh: what launchers run on the host.
 #pragma once
 
+// modelled helper: allow_shared_memory
+// Asking costs a tenth of a launch, so it is done once in each context. Another device or a reset means a new context.
+template <typename Kernel> static cudaError_t allow_shared_memory(Kernel kernel, int bytes)
+{
+    static const auto get_context = [] {
+        void *found = NULL;
+#if CUDART_VERSION >= 12050
+        if (cudaGetDriverEntryPointByVersion("cuCtxGetId", &found, 12000, cudaEnableDefault, NULL))
+            cudaGetLastError();
+#endif
+        return (int (*)(void *, unsigned long long *))found;
+    }();
+    static thread_local struct {
+        Kernel kernel;
+        unsigned long long context;
+    } known[16];
+    static thread_local unsigned known_count;
+    unsigned long long context = 0;
+    const bool has_context = get_context && get_context(NULL, &context) == 0;
+    for (const auto &old : known)
+        if (has_context && old.kernel == kernel && old.context == context)
+            return cudaSuccess;
+    const cudaError_t error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+    if (has_context && !error)
+        known[known_count++ % 16] = {kernel, context};
+    return error;
+}
+
 // helper: fit_shared_memory
 // A kernel gets more than 48 KiB of shared memory only by asking. On a device with less than it wants, it gets what
 // there is, if that is at least least_bytes, and its rings have fewer stages.
@@ -16,7 +44,7 @@ static cudaError_t fit_shared_memory(cudaLaunchConfig_t *config, Kernel kernel, 
         return cudaErrorLaunchOutOfResources;
     if (config->dynamicSmemBytes > (size_t)bytes)
         config->dynamicSmemBytes = bytes;
-    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)config->dynamicSmemBytes);
+    return allow_shared_memory(kernel, (int)config->dynamicSmemBytes);
 }
 
 // helper: floor_divide

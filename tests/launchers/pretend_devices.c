@@ -22,7 +22,7 @@ enum { STAGE_BYTES = 32 * 1024, LEAST_BYTES = 2 * STAGE_BYTES, WANTED_BYTES = 3 
 
 typedef struct Device {
     bool is_hopper;
-    int multiprocessors, max_shared_bytes;
+    int multiprocessors, max_shared_bytes, num_resets, num_requests;
     const void *kernels[MAX_KERNELS];
     int allowed_bytes[MAX_KERNELS];
 } Device;
@@ -49,6 +49,13 @@ static int *allowed_bytes(const void *kernel)
 
 static CUresult encode_map(void)
 {
+    return CUDA_SUCCESS;
+}
+
+static CUresult get_context_id(CUcontext context, unsigned long long *id)
+{
+    REQUIRE(context == NULL);
+    *id = 100 * devices[current].num_resets + current;
     return CUDA_SUCCESS;
 }
 
@@ -85,6 +92,7 @@ PRETEND(cudaFuncSetAttribute)(const void *kernel, enum cudaFuncAttribute attribu
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize || value > devices[current].max_shared_bytes)
         return cudaErrorInvalidValue;
     *allowed_bytes(kernel) = value;
+    devices[current].num_requests++;
     return cudaSuccess;
 }
 
@@ -96,8 +104,9 @@ PRETEND(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int *blocks, ...
 
 PRETEND(cudaGetDriverEntryPointByVersion)(const char *name, CUresult (**function)(void), ...)
 {
-    REQUIRE(strcmp(name, "cuTensorMapEncodeTiled") == 0);
-    *function = encode_map;
+    const bool is_map = strcmp(name, "cuTensorMapEncodeTiled") == 0;
+    REQUIRE(is_map || strcmp(name, "cuCtxGetId") == 0);
+    *function = is_map ? encode_map : (CUresult(*)(void))(void (*)(void))get_context_id;
     return cudaSuccess;
 }
 
@@ -147,7 +156,10 @@ int main(void)
 {
     check_launches();
     check_launches();
+    /* Each of the two portable variants asked once. */
+    REQUIRE(devices[1].num_requests == 2 || CUDART_VERSION < 12050);
     /* As after cudaDeviceReset. */
+    devices[2].num_resets++;
     memset(devices[2].allowed_bytes, 0, sizeof devices[2].allowed_bytes);
     check_launches();
     return EXIT_SUCCESS;

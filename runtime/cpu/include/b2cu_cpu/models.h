@@ -175,3 +175,8 @@ static T atomic_compare_and_swap(T *address, T expected, T value, B2CU_CALLER)
     };
     return b2cu_cpu::atomic(address, combine, operands, line);
 }
+
+template <typename Kernel> static cudaError_t allow_shared_memory(Kernel kernel, int bytes)
+{
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+}
