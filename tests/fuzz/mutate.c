@@ -103,11 +103,13 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     const bool is_word = chance(&dice, 75);
     const Piece piece = random_piece(&dice, text, size, is_word ? is_in_word : is_in_line);
     const char *replacement = (is_word ? other_word : other_lines)(&arena, &dice, text, size, piece);
-    const size_t length = strlen(replacement), tail = size - (size_t)piece.end;
-    if (piece.begin + length + tail <= max_size) {
-        memmove(data + piece.begin + length, data + piece.end, tail);
-        memmove(data + piece.begin, replacement, length);
-        size = piece.begin + length + tail;
+    Text changed = {.arena = &arena};
+    text_append_bytes(&changed, text, (size_t)piece.begin);
+    text_append(&changed, replacement);
+    text_append_bytes(&changed, text + piece.end, size - (size_t)piece.end);
+    if (changed.length <= max_size) {
+        size = changed.length;
+        memcpy(data, changed.data, size);
     }
     arena_release(&arena);
     return size;

@@ -59,7 +59,7 @@ int RaceDetector::warp_actor(int thread) const
 
 int RaceDetector::mbarrier_actor(const void *mbarrier)
 {
-    const auto [entry, is_new] = mbarrier_actors.try_emplace(mbarrier, clocks.size());
+    const auto [entry, is_new] = mbarrier_actors.emplace(mbarrier, clocks.size());
     if (is_new)
         clocks.push_back(1);
     return entry->second;
