@@ -18,7 +18,7 @@ const CUDA = {
   string: QUOTED,
   keyword: words('asm break const constexpr continue else extern false for if return static struct template true ' +
                  'typename volatile while __align__ __device__ __forceinline__ __global__ __grid_constant__ ' +
-                 '__launch_bounds__ __shared__') + String.raw`|^#\w+`,
+                 '__launch_bounds__ __shared__') + String.raw`|#\w+`,
   type: words(String.raw`bool char double float int void dim3 u?int\d+_t __half __nv_\w+ threadIdx blockIdx gridDim`),
   number: NUMBER,
   call: CALL,

@@ -72,7 +72,7 @@ const CHECKS = {
     one('#whole-file').click();
     expect(textOf('#cuda').includes('vector_add_launch'), true);
     expect(textOf('#source .keyword'), /\bdef\b/);
-    expect(textOf('#cuda .keyword'), /__global__/);
+    expect(textOf('#cuda .keyword'), /__global__[^]*#pragma/);
     expect(one('#source').getBoundingClientRect().right < one('#cuda').getBoundingClientRect().left, true);
   },
 

@@ -45,7 +45,7 @@ habits() {
 
 length() {
     [ "$("$b2cu" "$examples/vector_add/vector_add.blk" | wc -l)" -le 88 ] || fail "vector add has grown"
-    [ "$("$b2cu" "$examples/vector_add/vector_add.blk" --plain | wc -l)" -le 52 ] || fail "plain vector add has grown"
+    [ "$("$b2cu" "$examples/vector_add/vector_add.blk" --plain | wc -l)" -le 51 ] || fail "plain vector add has grown"
 }
 
 # The preprocessor says where it takes each statement to be.
