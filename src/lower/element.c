@@ -284,8 +284,10 @@ Expression *consecutive_elements(Lowering *lowering, Value *value, const Point *
     Expression *first = NULL;
     if (array && is_binary(filler->operands[1], "+"))
         first = filler->operands[1]->operands[0];
-    if (!array)
+    if (!array) {
         array = fill_array(lowering, value, counter, filler);
+        array->wanted = string_format(lowering->arena, "%s|%s_vector", array->wanted, array->wanted);
+    }
     array->is_aligned = true;
     return make_index(lowering->arena, use(lowering, array), first);
 }

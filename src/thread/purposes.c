@@ -103,6 +103,15 @@ static bool is_corner(const Variable *variable)
     return !variable->length && !layout_thread_set(&variable->held->layout, 0, MAX_THREAD_BITS);
 }
 
+/* The nearest earlier namesake that the source named, or NULL. */
+static const Variable *earlier_version(const Variable *variable)
+{
+    const Variable *earlier = variable->earlier_namesake;
+    for (int steps = 0; earlier && !earlier->is_from_source && steps < MAX_STEPS; steps++)
+        earlier = earlier->earlier_namesake;
+    return earlier && earlier->is_from_source ? earlier : NULL;
+}
+
 /* A better name, or NULL. */
 static const char *qualified_name(Arena *arena, const Variable *variable)
 {
@@ -114,20 +123,21 @@ static const char *qualified_name(Arena *arena, const Variable *variable)
         return purpose ? string_format(arena, "%s_for_%s", name, purpose) : NULL;
     if (!variable->is_from_source) {
         const bool is_loaded = variable->held && is_made_by(variable->held->value, OP_LOAD);
-        if (is_loaded && later && later->is_from_source)
-            return string_format(arena, "%s_loaded", name);
+        const bool meets_source = (later && later->is_from_source) || earlier_version(variable);
         if (!purpose || string_equal(name, purpose) || string_starts_with(name, string_format(arena, "%s_", purpose)) ||
             has_purpose(arena, earlier, purpose) || has_purpose(arena, later, purpose))
-            return NULL;
+            return is_loaded && meets_source ? string_format(arena, "%s_loaded", name) : NULL;
         return string_format(arena, is_loaded ? "%s_for_%s" : "%s_%s", is_loaded ? name : purpose,
                              is_loaded ? purpose : name);
     }
-    if (!earlier || !earlier->is_from_source)
+    earlier = earlier_version(variable);
+    if (!earlier)
         return NULL;
     /* The source assigned to a name whose old value is still needed, or has another type. */
     if (variable->held && !variable->held->value->type.is_pointer && !string_equal(variable->type, earlier->type))
         return string_format(arena, "%s_%s", name, scalar_info[variable->held->value->type.scalar].name);
-    const bool is_second = !earlier->earlier_namesake && earlier->later_namesake == variable;
+    const bool is_second =
+        !earlier_version(earlier) && (earlier->later_namesake == variable || earlier != variable->earlier_namesake);
     return is_second || !purpose ? string_format(arena, "new_%s", name)
                                  : string_format(arena, "%s_for_%s", name, purpose);
 }
