@@ -36,12 +36,17 @@ void text_append_char(Text *text, char character)
 
 void text_format_list(Text *text, const char *format, va_list arguments)
 {
+    char buffer[256]; /* most results fit, and are then formatted only once */
     va_list again;
     va_copy(again, arguments);
-    const int length = vsnprintf(NULL, 0, format, again);
+    const int length = vsnprintf(buffer, sizeof buffer, format, again);
     va_end(again);
     if (length <= 0)
         return;
+    if ((size_t)length < sizeof buffer) {
+        text_append_bytes(text, buffer, (size_t)length);
+        return;
+    }
     vsnprintf(reserve(text, (size_t)length), (size_t)length + 1, format, arguments);
     text->length += (size_t)length;
 }
@@ -82,7 +87,11 @@ bool string_equal(const char *left, const char *right)
 
 bool string_starts_with(const char *string, const char *prefix)
 {
-    return strncmp(string, prefix, strlen(prefix)) == 0;
+    while (*prefix && *prefix == *string) {
+        prefix++;
+        string++;
+    }
+    return !*prefix;
 }
 
 bool string_ends_with(const char *string, const char *suffix)

@@ -106,6 +106,8 @@ static void multiply(Oracle *oracle, const Node *node, const Block *operands, Bl
         largest = magnitude > largest ? magnitude : largest;
         result->items[i] = is_float ? (Number){.real = sum} : (Number){wrapped(I32, (int64_t)sum)};
     }
+    if (!is_float && largest > INT32_MAX)
+        reject(oracle, "an integer dot may saturate");
     if (is_float) {
         const double grain = block_grain(&operands[0]) * block_grain(&operands[1]);
         require_exact_sum(oracle, is_fp8_element(operands[0].form.element) ? FP8_SUM : form.element, largest,
