@@ -26,6 +26,7 @@ void check_accesses()
     CHECK(fails(illegal, "past the 1024", [](Test *) { shared_memory[1030] = 0; }));
     CHECK(fails(illegal, "not in shared", [](Test *test) { copy4_async(words, test->memory, 4); }));
     CHECK(fails(illegal, "not in global", [](Test *) { load_ca<4>(words, shared_memory); }));
+    CHECK(passes([](Test *test) { copy4_async(shared_memory, shared_memory + 4096, 0); EXPECT(true); }));
     CHECK(fails(cudaErrorLaunchFailure, "17 valid", [](Test *test) { copy16_async(shared_memory, test->memory, 17); }));
     CHECK(fails(cudaErrorAssert, "(1, 0, 0), thread 0: assertion failed: 5%s",
                 [](Test *) { if (blockIdx.x == 1 && threadIdx.x == 0) assert_failed("5%s"); }));

@@ -26,7 +26,11 @@ template <int BYTES> void copy_async(void *to, const void *from, int valid_bytes
         return program.fail(cudaErrorLaunchFailure, line, "an asynchronous copy of %d bytes cannot have %d valid ones",
                             BYTES, valid_bytes);
     program.check_shared(to, BYTES, line);
-    program.check_global(from, BYTES, line);
+    // An address that is masked off may lie anywhere, and on a host that includes shared memory.
+    if (valid_bytes > 0)
+        program.check_global(from, BYTES, line);
+    else
+        program.check_alignment(from, BYTES, line);
     program.note_access(Access::start_copy, to, BYTES, line);
     PendingCopy pending = {to, BYTES, line, program.thread->open_group, {}, nullptr};
     if (valid_bytes > 0)

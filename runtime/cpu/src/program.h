@@ -107,6 +107,7 @@ class Program
     unsigned choose(unsigned limit);
     Hopper &hopper();
     __attribute__((format(printf, 4, 5))) void fail(cudaError_t error, int line, const char *format, ...);
+    void check_alignment(const void *address, int bytes, int line);
     // Fails unless the access is aligned and, if in shared memory, within the launch's share. Says whether it is there.
     bool check_access(const void *address, int bytes, int line);
     void check_shared(const void *address, int bytes, int line);
@@ -169,10 +170,15 @@ inline bool Program::check_bounds(const void *address, size_t bytes, int line)
     return offset < SHARED_ARRAY_BYTES;
 }
 
-inline bool Program::check_access(const void *address, int bytes, int line)
+inline void Program::check_alignment(const void *address, int bytes, int line)
 {
     if (reinterpret_cast<uintptr_t>(address) & (bytes - 1))
         fail(cudaErrorMisalignedAddress, line, "misaligned access of %d bytes at %p", bytes, address);
+}
+
+inline bool Program::check_access(const void *address, int bytes, int line)
+{
+    check_alignment(address, bytes, line);
     return check_bounds(address, bytes, line);
 }
 
