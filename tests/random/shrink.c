@@ -152,7 +152,7 @@ static NodeList first_trip(Tree *tree, const Node *loop)
 /* It goes backward, so that a statement's users are gone before its own turn comes. */
 static void shrink_body(Shrinker *shrinker, NodeList *body, bool shrinks_operands)
 {
-    for (int i = body->count - 1; i >= 0; i--) {
+    for (int i = body->count - 1; i >= 0 && body->items; i--) {
         Node *node = body->items[i];
         const bool is_loop = node->operation == NODE_FOR || node->operation == NODE_WHILE;
         if (try_statements(shrinker, body, i, (NodeList){0}) ||
