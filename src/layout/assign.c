@@ -158,6 +158,16 @@ static bool fills_sectors(const Layouts *layouts, const Value *pointer, const La
     return count == run.count || count + pointee_bits(pointer) >= SECTOR_BYTE_BITS;
 }
 
+/* Whether a thread has vectors here, but its neighbours lie along another axis. Stored as it is, such a block reaches
+ * memory a sector at a time, which is slower than a trip through shared memory. */
+static bool is_patch(const Layouts *layouts, const Value *pointer, const Layout *layout)
+{
+    const BitList run = contiguous_run(layouts, pointer);
+    const int width = vector_bits(layouts, pointer, layout).count;
+    return !layout->is_from_dot && width && width < run.count && layout->thread[0] != COPIES &&
+           !has_bit(list_set(&run), layout->thread[0]);
+}
+
 /* Each warp keeps its part of `home`, and deals it to its lanes a cache line at a time. NULL if its runs are short. */
 static const Layout *within_warps(const Layouts *layouts, const Value *pointer, const Layout *home)
 {
@@ -188,7 +198,7 @@ static const Layout *access_layout(const Layouts *layouts, const Op *op)
         return operands_layout(layouts, op, pointer);
     if (!home || op->kind == OP_FETCH)
         return coalesced_layout(layouts, op);
-    if (fills_sectors(layouts, pointer, home))
+    if (fills_sectors(layouts, pointer, home) && !(op->kind == OP_STORE && is_patch(layouts, pointer, home)))
         return home;
     const Layout *nearby = op->kind == OP_LOAD ? NULL : within_warps(layouts, pointer, home);
     return nearby ? nearby : coalesced_layout(layouts, op);
