@@ -15,6 +15,18 @@ template <typename T> static __device__ __forceinline__ T wrapping_subtract(T a,
     return sizeof(T) == 8 ? (T)((uint64_t)a - (uint64_t)b) : (T)((uint32_t)a - (uint32_t)b);
 }
 
+// helper: negate
+// -x, wrapping on overflow. ptxas can lose a plain negation when it fuses it with two integer min or max.
+static __device__ __forceinline__ int negate(int x)
+{
+#ifdef __CUDA_ARCH__
+    asm("add.s32 %0, %0, -1; not.b32 %0, %0;" : "+r"(x));
+    return x;
+#else
+    return (int)(0 - (uint32_t)x);
+#endif
+}
+
 // helper: wrapping_multiply
 // a * b, wrapping on overflow. C leaves signed overflow undefined, so the work is done unsigned.
 template <typename T> static __device__ __forceinline__ T wrapping_multiply(T a, T b)

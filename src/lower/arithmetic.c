@@ -212,6 +212,27 @@ static Expression *rounded_up(Arena *arena, const Op *division, Expression *divi
     return make_binary(arena, make_binary(arena, dividend->operands[0], "+", divisor), "-", make_integer(arena, 1));
 }
 
+static bool may_take_integer_extremes(const Survey *survey)
+{
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        if ((op->kind == OP_MINIMUM || op->kind == OP_MAXIMUM || op->kind == OP_SELECT) &&
+            type_is_integer(result(op)->type))
+            return true;
+    }
+    return false;
+}
+
+/* Which operand a 32-bit op negates, if that could meet the fault of ptxas that `negate` avoids; else -1. */
+static int exposed_negation(const Lowering *lowering, const Op *op)
+{
+    const Scalar scalar = result(op)->type.scalar;
+    int negated = op->kind == OP_SUBTRACT && is_constant_equal(operand(op, 0), 0) ? 1 : -1;
+    for (int i = 0; i < 2 && op->kind == OP_MULTIPLY; i++)
+        negated = is_constant_equal(operand(op, !i), wrap_to_scalar(scalar, -1)) ? i : negated;
+    return negated >= 0 && scalar_info[scalar].bits == 32 && may_take_integer_extremes(lowering->survey) ? negated : -1;
+}
+
 static Expression *integer_arithmetic(const Lowering *lowering, const Op *op, Expression *left, Expression *right)
 {
     Arena *arena = lowering->arena;
@@ -219,6 +240,11 @@ static Expression *integer_arithmetic(const Lowering *lowering, const Op *op, Ex
     const bool can_overflow = op->kind == OP_ADD || op->kind == OP_SUBTRACT || op->kind == OP_MULTIPLY;
     if (op_has(op, COMPARISON))
         return make_binary(arena, bare(left), SYMBOLS[op->kind], bare(right));
+    const int negated = exposed_negation(lowering, op);
+    if (negated >= 0) {
+        Expression *opposite = MAKE_CALL(arena, "negate", negated ? right : left);
+        return info->is_signed ? opposite : make_cast(arena, info->c_name, opposite);
+    }
     if (can_overflow && cannot_overflow(lowering->survey, result(op)))
         return exact_arithmetic(arena, op, left, right);
     Expression *value = NULL;
