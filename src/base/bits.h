@@ -23,10 +23,7 @@ static inline bool is_power_of_two(int64_t number)
 /* 64 for zero. For a power of two this is its logarithm. */
 static inline int trailing_zeros(uint64_t number)
 {
-    int count = 0;
-    while (count < 64 && !(number >> count & 1))
-        count++;
-    return count;
+    return number ? __builtin_ctzll(number) : 64;
 }
 
 static inline int count_ones(uint64_t number)

@@ -11,10 +11,10 @@ enum { MAX_ALIGNMENT = 30, MAX_STEP = 1 << 28 };
 int alignment_apart_from(const Facts *facts, uint32_t ignored)
 {
     int alignment = facts->alignment;
-    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
-        if (has_bit(facts->linear & ~ignored, bit) && facts->step[bit])
-            alignment = minimum(alignment, trailing_zeros((uint64_t)facts->step[bit]));
-    return alignment;
+    uint32_t steps = 0;
+for (uint32_t bits = facts->linear & ~ignored; bits; bits &= bits - 1)
+steps |= (uint32_t)facts->step[trailing_zeros(bits)];
+return steps ? minimum(alignment, trailing_zeros(steps)) : alignment;
 }
 
 uint32_t constant_bits(const Facts *facts)
@@ -62,11 +62,9 @@ static Facts constant_facts(int64_t number)
 static Facts restricted(Facts facts, uint32_t kept)
 {
     facts.alignment = alignment_apart_from(&facts, kept);
-    facts.linear &= kept;
-    facts.conditional &= kept;
-    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
-        if (!has_bit(facts.linear, bit))
-            facts.step[bit] = 0;
+    facts.linear &= kept; facts.conditional &= kept;
+for (uint32_t bits = bit_range(0, MAX_INDEX_BITS) & ~facts.linear; bits; bits &= bits - 1)
+facts.step[trailing_zeros(bits)] = 0;
     return facts;
 }
 
