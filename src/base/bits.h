@@ -23,7 +23,7 @@ static inline bool is_power_of_two(int64_t number)
 /* 64 for zero. For a power of two this is its logarithm. */
 static inline int trailing_zeros(uint64_t number)
 {
-    return number ? __builtin_ctzll(number) : 64;
+    return __builtin_popcountll((number & (0 - number)) - 1);
 }
 
 static inline int count_ones(uint64_t number)

@@ -29,10 +29,10 @@ static Precedence binary_precedence(const char *symbol)
                   {" << >> ", BINDS_SHIFT},   {" + - ", BINDS_SUM},
                   {" * / % ", BINDS_PRODUCT}};
     char word[sizeof " <<= "] = " ";
-size_t length = 1;
-while (*symbol && length + 2 < sizeof word)
-word[length++] = *symbol++;
-word[length] = ' ';
+    size_t length = 1;
+    while (*symbol && length + 2 < sizeof word)
+        word[length++] = *symbol++;
+    word[length] = ' ';
     for (int i = 0; i < COUNT_OF(levels); i++)
         if (strstr(levels[i].symbols, word))
             return levels[i].precedence;

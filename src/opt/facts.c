@@ -12,9 +12,9 @@ int alignment_apart_from(const Facts *facts, uint32_t ignored)
 {
     int alignment = facts->alignment;
     uint32_t steps = 0;
-for (uint32_t bits = facts->linear & ~ignored; bits; bits &= bits - 1)
-steps |= (uint32_t)facts->step[trailing_zeros(bits)];
-return steps ? minimum(alignment, trailing_zeros(steps)) : alignment;
+    for (uint32_t bits = facts->linear & ~ignored; bits; bits &= bits - 1)
+        steps |= (uint32_t)facts->step[trailing_zeros(bits)];
+    return steps ? minimum(alignment, trailing_zeros(steps)) : alignment;
 }
 
 uint32_t constant_bits(const Facts *facts)
@@ -62,9 +62,10 @@ static Facts constant_facts(int64_t number)
 static Facts restricted(Facts facts, uint32_t kept)
 {
     facts.alignment = alignment_apart_from(&facts, kept);
-    facts.linear &= kept; facts.conditional &= kept;
-for (uint32_t bits = bit_range(0, MAX_INDEX_BITS) & ~facts.linear; bits; bits &= bits - 1)
-facts.step[trailing_zeros(bits)] = 0;
+    facts.linear &= kept;
+    facts.conditional &= kept;
+    for (uint32_t bits = bit_range(0, MAX_INDEX_BITS) & ~facts.linear; bits; bits &= bits - 1)
+        facts.step[trailing_zeros(bits)] = 0;
     return facts;
 }
 

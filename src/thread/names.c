@@ -33,7 +33,7 @@ static const char LIMITED[] =
 static bool is_listed(const char *list, const char *word, size_t length)
 {
     for (const char *at = length ? strchr(list, word[0]) : NULL; at; at = strchr(at + 1, word[0]))
-if (at > list && at[-1] == ' ' && strncmp(at, word, length) == 0 && at[length] == ' ')
+        if (at > list && at[-1] == ' ' && strncmp(at, word, length) == 0 && at[length] == ' ')
             return true;
     return false;
 }
