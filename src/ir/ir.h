@@ -168,6 +168,18 @@ static inline bool op_has(const Op *op, unsigned flags)
     return op_info[op->kind].flags & flags;
 }
 
+/* A constant, an arange or a fact about the grid. */
+static inline bool op_is_leaf(const Op *op)
+{
+    return op_has(op, PURE) && !op->operands.count;
+}
+
+/* Any thread can compute any element of its result from its operands' elements. */
+static inline bool op_is_formula(const Op *op)
+{
+    return op_has(op, ELEMENTWISE) || op->kind == OP_VIEW || op_is_leaf(op);
+}
+
 /* NULL if absent. */
 static inline Value *operand(const Op *op, int index)
 {

@@ -7,7 +7,6 @@
 enum {
     VECTOR_BYTE_BITS = 4,
     SECTOR_BYTE_BITS = 5,
-    LINE_BYTE_BITS = 7,
     MIN_COALESCED_LANE_BITS = 3,
     MAX_FLOATING_LOAD_BITS = 12,
     MAX_FLOATING_DEPTH = 256, /* bounds the recursion that computes a floating value */

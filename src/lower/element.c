@@ -206,8 +206,7 @@ Expression *element(Lowering *lowering, Value *value, const Point *wanted)
         return compute(lowering, value, &point);
     const Layout *home = lowering->layouts->homes[value->id];
     const uint32_t varying = varying_bits(lowering, value);
-    const bool is_formula =
-        value->op && (op_has(value->op, ELEMENTWISE) || (op_has(value->op, PURE) && !value->op->operands.count));
+    const bool is_formula = value->op && (op_has(value->op, ELEMENTWISE) || op_is_leaf(value->op));
     if (is_formula && !home && known->full_size < MAX_FULL_SIZE &&
         (unlisted_bits(&point) & varying & ~surveyed(lowering->survey, value)->affine))
         return compute(lowering, value, &point);

@@ -78,7 +78,7 @@ static void copy_then_mend(Lowering *lowering, Body copies, Expression *conditio
     write_action(lowering, "async_wait<0>");
 }
 
-/* wgmma sees ordinary stores only after a fence. That also waits for copies in flight, so only their path has one. */
+/* wgmma sees ordinary stores only after a fence. That is costly among copies, so only their path has one. */
 static void fence_stores(Lowering *lowering, Body *path)
 {
     lowering->body = path;
@@ -94,6 +94,11 @@ static BitList fetch_vector(const Lowering *lowering, const Op *op, const Tile *
     while (count < vector.count && tile->position[vector.bits[count]] == count)
         count++;
     return list_slice(&vector, 0, count);
+}
+
+bool fills_with_zero(const Op *fetch)
+{
+    return !operand(fetch, ACCESS_VALUE) || is_zero_constant(operand(fetch, ACCESS_VALUE));
 }
 
 void lower_fetch(Lowering *lowering, const Op *op)
@@ -121,8 +126,7 @@ void lower_fetch(Lowering *lowering, const Op *op)
     }
 
     /* A test that is the same for all of a thread's vectors is made once, which leaves the copies without branches. */
-    const bool fills_with_zero = !operand(op, ACCESS_VALUE) || is_zero_constant(operand(op, ACCESS_VALUE));
-    const VectorTest test = vector_test(lowering, op, &point, counter, fills_with_zero);
+    const VectorTest test = vector_test(lowering, op, &point, counter, fills_with_zero(op));
     const bool is_tested_once = loop && test.condition && !expression_mentions(test.condition, loop->variable);
     Statement *branch = is_tested_once ? NULL : open_if(lowering, test.condition);
     const Point first = point_at(point, counter, 0);

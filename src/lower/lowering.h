@@ -231,6 +231,8 @@ Expression *atomic_call(Lowering *lowering, const Op *op, const Point *point, Ex
 /* fetch.c, box_fetch.c */
 /* Points the tiles of a loop's fetches at the stage that starts `start` bytes into the ring. */
 void place_tiles(Lowering *lowering, const Op *loop, Variable *ring, Buffer *buffer, Expression *start);
+/* As cp.async does, where the mask fails. */
+bool fills_with_zero(const Op *fetch);
 void lower_fetch(Lowering *lowering, const Op *op);
 void lower_producer_fetch(Lowering *lowering, const Op *op);
 

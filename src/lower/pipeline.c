@@ -179,11 +179,9 @@ static const Op *sole_product(const Lowering *lowering, const Op *loop)
     int tiles = 0;
     for (int i = 0; i < 2; i++) {
         FOR_EACH_OP (op, loop->regions[i]) {
-            const bool fills_with_zero =
-                op->kind == OP_FETCH && (!operand(op, ACCESS_VALUE) || is_zero_constant(operand(op, ACCESS_VALUE)));
-            const bool is_simple = op_has(op, ELEMENTWISE | TERMINATOR) || op->kind == OP_VIEW ||
-                                   (op_has(op, PURE) && !op->operands.count);
-            if (op->kind == OP_DOT ? dot != NULL : !is_simple && !fills_with_zero && op->kind != OP_FETCHED)
+            const bool is_simple = op_is_formula(op) || op_has(op, TERMINATOR) || op->kind == OP_FETCHED ||
+                                   (op->kind == OP_FETCH && fills_with_zero(op));
+            if (op->kind == OP_DOT ? dot != NULL : !is_simple)
                 return NULL;
             dot = op->kind == OP_DOT ? op : dot;
             tiles += op->kind == OP_FETCH;

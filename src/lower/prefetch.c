@@ -7,7 +7,7 @@
 
 #include "lower/lowering.h"
 
-enum { LINE_BYTE_BITS = 7, MAX_VISITS = 64 };
+enum { MAX_VISITS = 64 };
 
 typedef struct Stream {
     const Op *loop;
@@ -28,8 +28,7 @@ static int64_t step_of(Stream *stream, Value *value)
     const Region *body = stream->loop->regions[0];
     value = without_views(value);
     const Op *op = value->op;
-    if (!region_defines(body, value) || (op && op_has(op, PURE) && !op->operands.count) ||
-        (stream->failed |= ++stream->visits > MAX_VISITS))
+    if (!region_defines(body, value) || (op && op_is_leaf(op)) || (stream->failed |= ++stream->visits > MAX_VISITS))
         return 0;
     if (!op && value->index == 0)
         return constant_step(stream, operand(stream->loop, LOOP_STEP));

@@ -47,8 +47,7 @@ static bool can_run_early(const Splitter *splitter, const Op *op)
         FOR_EACH_OP (inner, op->regions[i])
             if (!can_run_early(splitter, inner))
                 return false;
-    return op_has(op, ELEMENTWISE) || op->kind == OP_VIEW || op->kind == OP_IF || op->kind == OP_YIELD ||
-           (op_has(op, PURE) && !op->operands.count);
+    return op_is_formula(op) || op->kind == OP_IF || op->kind == OP_YIELD;
 }
 
 static void find_what_stays(const Splitter *splitter)

@@ -19,7 +19,7 @@ static bool producer_can_run(const Survey *survey, const Op *op)
     if (op->kind == OP_LOAD || op->kind == OP_FETCH)
         return op->as.cache != CACHE_VOLATILE && !may_be_written(survey, operand(op, ACCESS_POINTER));
     const bool is_control = op_has(op, TERMINATOR) || (op->regions[0] && !op_has(op, PURE));
-    return is_control || op_has(op, ELEMENTWISE) || op->kind == OP_VIEW || (op_has(op, PURE) && !op->operands.count);
+    return is_control || op_is_formula(op);
 }
 
 /* Through these, a program may learn that another has finished, or wait for it to. */
