@@ -7,7 +7,8 @@ import statistics
 from collections.abc import Callable
 from typing import Any
 
-CAPTURES, ROUNDS, MOST_REPEATS, SECONDS_OF_A_ROUND = 3, 5, 20, 2e-4
+CAPTURES, ROUNDS, MOST_REPEATS, SECONDS_OF_A_ROUND = 2, 5, 50, 2e-4
+HEAD_START_CYCLES = 200_000
 FILLING_MICROSECONDS = 10  # a shorter launch mostly measures the GPU's latency
 
 
@@ -30,6 +31,7 @@ def time_in_turn(launches: list[Callable[[int], Any]]) -> list[float]:
     def seconds(graph: Any) -> float:
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         graph.replay()
+        torch.cuda._sleep(HEAD_START_CYCLES)  # else a busy host's delay in queueing the graph would be timed
         start.record()
         graph.replay()
         end.record()
