@@ -3,6 +3,8 @@
 // Only sm_90a compiles the bodies that call the Hopper helpers, so each of those is a template or [[maybe_unused]].
 #pragma once
 
+#include "launch.cuh"
+
 // modelled helper: HAS_HOPPER HOPPER_THREADS
 // For other targets a Hopper kernel is an empty stub of one thread, which is how its launcher knows not to use it.
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
@@ -25,15 +27,13 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
     } known[16];
     static thread_local unsigned known_count;
     const auto failed = [](cudaError_t error) { return error && (cudaGetLastError(), true); };
-    const auto allow = [&] { // on every call, since cudaDeviceReset undoes it
-        return !failed(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 227 * 1024));
-    };
+    const auto allow = [&] { return !failed(allow_shared_memory(kernel, 227 * 1024)); };
     int device = 0, multiprocessors = 0, each = 0;
     if (failed(cudaGetDevice(&device)))
         return 0;
     for (const auto &old : known)
         if (old.kernel == kernel && old.device == device && old.threads == threads && old.shared_bytes == shared_bytes)
-            return old.blocks > 0 && allow() ? old.blocks : 0;
+            return old.blocks > 0 && allow() ? old.blocks : 0; // a reset keeps the count, but not the allowance
     cudaFuncAttributes loaded;
     if (failed(cudaFuncGetAttributes(&loaded, kernel)))
         return 0;
