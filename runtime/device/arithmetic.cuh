@@ -136,5 +136,7 @@ static __device__ __forceinline__ float fast_tanh(float x)
 // CUDA has no a * b + c for bf16 before sm_80. Where it has its own, that one is chosen over this template.
 template <typename T> static __device__ __forceinline__ T __hfma(T a, T b, T c)
 {
-    return T(fma((double)a, (double)b, (double)c));
+    // Rounding to odd first keeps the second rounding from seeing a tie that is none.
+    const float below = __fmaf_rd(a, b, c), above = __fmaf_ru(a, b, c);
+    return T(__float_as_int(below) & 1 ? below : above);
 }

@@ -69,7 +69,7 @@ template <typename T> static __global__ void narrow_arithmetic(Test *test)
     const T one = hidden(1.0f), next = 1 + step, not_a_number = hidden(NAN);
     EXPECT(one + T(step / 2) == one && next - one == T(step) && next * next == T(1 + 2 * step));
     EXPECT(__hfma(next, next, -T(1 + 2 * step)) == T(step * step));
-    EXPECT(__hfma(next, T(1.5f), T(-0x1p-24f)) == T(1.5f + step)); // just under a tie
+    EXPECT(__hfma(next, T(1.5f), bit_cast<T>((uint16_t)0x8001)) == T(1.5f + step)); // the least bit under a tie
     EXPECT(one < next && one <= one && next > one && next >= next && one != next && !(not_a_number == not_a_number));
     EXPECT(__hmax(one, next) == next && __hmin(one, next) == one && __habs(-next) == next);
     EXPECT(__hmax(not_a_number, one) == one && __hmin(one, not_a_number) == one);
