@@ -78,6 +78,13 @@ void one_arrival_too_many(Test *)
     mbarrier_arrive(barrier);
 }
 
+void phase_never_waited_for(Test *)
+{
+    uint64_t *barrier = fresh_barrier(1);
+    mbarrier_arrive(barrier);
+    mbarrier_arrive(barrier);
+}
+
 bool fails_alone(cudaError_t error, const char *words, Kernel kernel)
 {
     return fails(error, words, kernel, 1, 4096);
@@ -96,6 +103,8 @@ void check_transfers()
     CHECK(fails_alone(FAILURE, "waited for this tma_store", store_never_waited_for));
     CHECK(fails_alone(FAILURE, "not initialised", [](Test *) { mbarrier_arrive((uint64_t *)shared_memory); }));
     CHECK(fails_alone(FAILURE, "more than", one_arrival_too_many));
+    CHECK(fails_alone(FAILURE, "before any wait", phase_never_waited_for));
+    CHECK(fails_alone(FAILURE, "mbarrier twice", [](Test *) { fresh_barrier(1), fresh_barrier(1); }));
     CHECK(fails(FAILURE, "another phase", overtaken_waiter, 3, 4096));
 }
 

@@ -34,7 +34,7 @@ struct Transfer {
 
 struct Mbarrier {
     int arrivals, missing_arrivals, missing_bytes;
-    int64_t phase;
+    int64_t phase, phases_seen;      // the second counts those whose end some wait has seen
     std::vector<Transfer> completed; // their data lands when the phase ends
     WaitQueue waiters;
     Meeting meeting;

@@ -105,12 +105,10 @@ void mbarrier_init(uint64_t *barrier, int arrivals, int line)
     program.check_shared(barrier, sizeof *barrier, line);
     if (arrivals < 1 || arrivals > MAX_COUNT)
         program.fail(cudaErrorLaunchFailure, line, "an mbarrier cannot wait for %d arrivals", arrivals);
-    Mbarrier &state = program.hopper().mbarriers[shared_address(barrier, line)];
-    const std::deque<Transfer> &transfers = program.hopper().transfers;
-    if (!state.waiters.empty() ||
-        std::any_of(transfers.begin(), transfers.end(), [&](const Transfer &each) { return each.barrier == &state; }))
-        program.fail(cudaErrorLaunchFailure, line, "initialised an mbarrier that is in use");
-    state = {arrivals, arrivals, 0, 0, {}, {}, {}};
+    // A second initialisation is undefined without mbarrier.inval, which no helper has.
+    const Mbarrier fresh = {arrivals, arrivals, 0, 0, 0, {}, {}, {}};
+    if (!program.hopper().mbarriers.emplace(shared_address(barrier, line), fresh).second)
+        program.fail(cudaErrorLaunchFailure, line, "initialised an mbarrier twice");
     program.note_access(Access::write, barrier, sizeof *barrier, line);
     *barrier = MBARRIER_MARK;
 }
@@ -119,6 +117,8 @@ void mbarrier_arrive(uint64_t *barrier, int line)
 {
     Program &program = current_program();
     Mbarrier &state = find_mbarrier(program, barrier, line);
+    if (state.phases_seen < state.phase)
+        program.fail(cudaErrorLaunchFailure, line, "arrived at an mbarrier before any wait saw its last phase end");
     if (state.missing_arrivals-- == 0)
         program.fail(cudaErrorLaunchFailure, line, "more than the mbarrier's %d arrivals in one phase", state.arrivals);
     if (program.races)
@@ -165,6 +165,7 @@ void mbarrier_wait(uint64_t *barrier, int parity, int line)
     }
     if (state.phase > phase + 1)
         program.fail(cudaErrorLaunchFailure, line, "the mbarrier ended another phase before this thread saw the first");
+    state.phases_seen = state.phase;
     if (program.races)
         program.races->leave(state.meeting, program.thread->number);
 }
