@@ -40,7 +40,7 @@ template <bool SYSTEM = false, typename T> static __device__ __forceinline__ T a
     }
 }
 
-// helper: atomic_add_vector
+// modelled helper: atomic_add_vector
 // Adds two or four consecutive floats, each atomically. From sm_90 on that is one instruction.
 template <int N> static __device__ __forceinline__ void atomic_add_vector(float *address, const float *values)
 {
@@ -55,22 +55,13 @@ template <int N> static __device__ __forceinline__ void atomic_add_vector(float 
 #endif
 }
 
-// helper: atomic_add_pairs
+// modelled helper: atomic_add_pairs
 // Adds N consecutive 16-bit floats, two with each instruction.
-#ifndef __CUDACC__
-struct __half2;
-struct __nv_bfloat162;
-#endif
 template <int N, typename Pair, typename T>
 static __device__ __forceinline__ void atomic_add_pairs(T *address, const T *values)
 {
-#ifdef __CUDA_ARCH__
     for (int i = 0; i < N / 2; i++)
         atomicAdd((Pair *)address + i, ((const Pair *)values)[i]);
-#else
-    for (int i = 0; i < N; i++)
-        atomic_add(address + i, values[i]);
-#endif
 }
 
 // modelled helper: atomic_min

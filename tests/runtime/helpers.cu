@@ -38,6 +38,9 @@ int main()
     RUN(1, 64, async_copies);
     RUN(1, 1, atomic_values<false>);
     RUN(1, 1, atomic_values<true>);
+    RUN(1, 1, subnormal_atomics);
+    RUN(1, 32, vector_atomics<__half2, __half>);
+    RUN(1, 32, vector_atomics<__nv_bfloat162, __nv_bfloat16>);
     RUN(1, 128, contended_atomics);
     RUN(24, 64, waiting_programs);
     RUN(1, 64, shuffles);

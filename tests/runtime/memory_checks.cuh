@@ -114,6 +114,37 @@ template <bool SYSTEM> static __global__ void atomic_values(Test *test)
            *(int16_t *)(cells + 80) == -2);
 }
 
+// Only fp32 in global memory loses its subnormals, whether they are operands or the sum.
+static __global__ void subnormal_atomics(Test *test)
+{
+    const float least = bit_cast<float>(1), least_normal = 0x1p-126f;
+    float *global = (float *)test->memory, *shared = (float *)shared_memory;
+    global[0] = least, global[1] = least_normal, global[2] = least_normal, *shared = least;
+    EXPECT(bit_cast<int>(atomic_add(global, least_normal)) == 1 && global[0] == least_normal);
+    EXPECT(atomic_add(global + 1, least) == least_normal && global[1] == least_normal);
+    EXPECT(atomic_add(global + 2, -1.5f * least_normal) == least_normal && bit_cast<int>(global[2]) == INT32_MIN);
+    EXPECT(bit_cast<int>(atomic_add(shared, least)) == 1 && bit_cast<int>(*shared) == 2);
+    __half *narrow = (__half *)(global + 4);
+    atomic_add(narrow, bit_cast<__half>((uint16_t)1));
+    EXPECT(bit_cast<uint16_t>(*narrow) == 1);
+}
+
+template <typename Pair, typename T> static __global__ void vector_atomics(Test *test)
+{
+    float *floats = (float *)test->memory;
+    T *narrow = (T *)(floats + 8);
+    const float values[4] = {1, 2, 3, 4};
+    __align__(4) const T narrow_values[4] = {T(1), T(2), T(3), T(4)};
+    atomic_add_vector<4>(floats, values);
+    atomic_add_vector<2>(floats + 4, values);
+    atomic_add_pairs<4, Pair>(narrow, narrow_values);
+    __syncthreads();
+    for (int i = 0; i < 8; i++) {
+        const float sum = blockDim.x * values[i % 4];
+        EXPECT(floats[i] == (i < 6 ? sum : 0) && (float)narrow[i] == (i < 4 ? sum : 0));
+    }
+}
+
 static __global__ void contended_atomics(Test *test)
 {
     int *counter = (int *)shared_memory;

@@ -18,6 +18,10 @@ void check_accesses()
     CHECK(fails(misaligned, "4 bytes", [](Test *test) { load_cg<4>(words, test->memory + 2); }));
     CHECK(fails(misaligned, "2 bytes", [](Test *test) { store_cs<2>(test->memory + 1, words); }));
     CHECK(fails(misaligned, "4 bytes", [](Test *test) { atomic_add((int *)(test->memory + 2), 1); }));
+    CHECK(fails(misaligned, "16 bytes",
+                [](Test *test) { atomic_add_vector<4>((float *)(test->memory + 8), (float *)words); }));
+    CHECK(fails(misaligned, "4 bytes",
+                [](Test *test) { atomic_add_pairs<2, __half2>((__half *)(test->memory + 2), (__half *)words); }));
     CHECK(fails(misaligned, "16 bytes", [](Test *test) { copy16_async(shared_memory, test->memory + 4, 16); }));
     CHECK(fails(misaligned, "16 bytes", [](Test *) { load_matrices_x1(words, shared_memory + 8); }));
     CHECK(fails(illegal, "past the 1024", [](Test *) { copy4(shared_memory + 1024, words); }));

@@ -3,9 +3,9 @@
 #include "widen.h"
 
 #include <fenv.h>
-#include <float.h>
 #include <limits>
 
+using b2cu_cpu::flush_to_zero;
 using b2cu_cpu::same_bits;
 
 namespace
@@ -37,11 +37,6 @@ template <typename Integer, typename Real> Integer to_integer(Real value)
     if (whole <= static_cast<double>(Limits::min()))
         return Limits::min();
     return whole >= static_cast<double>(Limits::max()) ? Limits::max() : static_cast<Integer>(whole);
-}
-
-float flush_to_zero(float x)
-{
-    return fabsf(x) < FLT_MIN ? copysignf(0, x) : x;
 }
 
 int64_t sign_extend_24(int x)

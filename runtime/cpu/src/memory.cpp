@@ -1,5 +1,6 @@
 // memory.cpp: models of vector moves, cache-hinted accesses, cp.async, atomics and fences.
 #include "program.h"
+#include "widen.h"
 
 #include <string.h>
 
@@ -114,6 +115,30 @@ void update_atomically(void *address, int bytes, Combine combine, const void *op
     if (sized_update(address, combine, operand, old))
         program.launch->progress++;
     program.note_poll(address, fingerprint(old, bytes), line);
+}
+
+void check_vector_atomic(const void *address, int bytes, int line)
+{
+    current_program().check_global(address, bytes, line);
+}
+
+// In global memory the instruction takes subnormal operands and sums for zero. In shared memory it keeps them.
+float add_float_atomically(float *address, float value, int line)
+{
+    const Combine keeping = [](void *target, const void *operand) {
+        float sum;
+        memcpy(&sum, target, sizeof sum);
+        sum += *static_cast<const float *>(operand);
+        memcpy(target, &sum, sizeof sum);
+    };
+    const Combine flushing = [](void *target, const void *operand) {
+        float sum;
+        memcpy(&sum, target, sizeof sum);
+        sum = flush_to_zero(flush_to_zero(sum) + flush_to_zero(*static_cast<const float *>(operand)));
+        memcpy(target, &sum, sizeof sum);
+    };
+    const bool is_shared = current_program().check_access(address, sizeof value, line);
+    return atomic(address, is_shared ? keeping : flushing, &value, line);
 }
 } // namespace b2cu_cpu
 

@@ -14,6 +14,13 @@ template <typename To, typename From> static inline To same_bits(From from)
     return to;
 }
 
+// PTX's .ftz: a subnormal becomes the zero of its sign.
+static inline float flush_to_zero(float x)
+{
+    const uint32_t bits = same_bits<uint32_t>(x);
+    return bits & 0x7f800000 ? x : same_bits<float>(bits & 0x80000000);
+}
+
 static inline float widen_fp16(uint32_t bits)
 {
     const int32_t size = static_cast<int32_t>(bits & 0x7fff);

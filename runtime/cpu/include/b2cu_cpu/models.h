@@ -49,6 +49,8 @@ namespace b2cu_cpu
 void load_global(void *to, const void *from, int bytes, int line);
 void poll_global(void *to, const void *from, int bytes, int line); // a load that may be waiting for another program
 void store_global(void *to, const void *from, int bytes, int line);
+void check_vector_atomic(const void *address, int bytes, int line);
+float add_float_atomically(float *address, float value, int line);
 void wait_for_copies(int pending_groups);
 uint64_t shuffle_bits(uint64_t bits, int lane, bool relative, int line);
 
@@ -164,6 +166,28 @@ B2CU_ATOMIC(atomic_or, 4, (a | b))
 B2CU_ATOMIC(atomic_xor, 4, (a ^ b))
 B2CU_ATOMIC(atomic_exchange, 4, b)
 #undef B2CU_ATOMIC
+
+template <bool SYSTEM = false> static float atomic_add(float *address, float value, B2CU_CALLER)
+{
+    return b2cu_cpu::add_float_atomically(address, value, line);
+}
+
+template <int N> static void atomic_add_vector(float *address, const float *values, B2CU_CALLER)
+{
+    static_assert(N == 2 || N == 4, "a vector has two or four floats");
+    b2cu_cpu::check_vector_atomic(address, N * sizeof(float), line);
+    for (int i = 0; i < N; i++)
+        atomic_add(address + i, values[i], line);
+}
+
+struct __half2;
+struct __nv_bfloat162;
+template <int N, typename Pair, typename T> static void atomic_add_pairs(T *address, const T *values, B2CU_CALLER)
+{
+    b2cu_cpu::check_vector_atomic(address, 2 * sizeof(T), line);
+    for (int i = 0; i < N; i++)
+        atomic_add(address + i, values[i], line);
+}
 
 template <bool SYSTEM = false, typename T>
 static T atomic_compare_and_swap(T *address, T expected, T value, B2CU_CALLER)
