@@ -56,6 +56,54 @@ static __device__ __forceinline__ void copy4_async(void *shared_to, const void *
 #endif
 }
 
+// helper: copy16_async_if
+// `if (condition) copy16_async(...)` without a branch, across which ptxas would move no other work.
+static __device__ __forceinline__ void copy16_async_if(void *shared_to, const void *global_from, int valid_bytes,
+                                                       bool condition)
+{
+#if __CUDA_ARCH__ >= 800
+    const uint32_t to = (uint32_t)__cvta_generic_to_shared(shared_to);
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p cp.async.cg.shared.global [%0], [%1], 16, %2; }" ::"r"(to),
+                 "l"(global_from), "r"(valid_bytes), "r"((int)condition)
+                 : "memory");
+#else
+    if (condition)
+        copy16_async(shared_to, global_from, valid_bytes);
+#endif
+}
+
+// helper: copy8_async_if
+// `if (condition) copy8_async(...)` without a branch, across which ptxas would move no other work.
+static __device__ __forceinline__ void copy8_async_if(void *shared_to, const void *global_from, int valid_bytes,
+                                                      bool condition)
+{
+#if __CUDA_ARCH__ >= 800
+    const uint32_t to = (uint32_t)__cvta_generic_to_shared(shared_to);
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p cp.async.ca.shared.global [%0], [%1], 8, %2; }" ::"r"(to),
+                 "l"(global_from), "r"(valid_bytes), "r"((int)condition)
+                 : "memory");
+#else
+    if (condition)
+        copy8_async(shared_to, global_from, valid_bytes);
+#endif
+}
+
+// helper: copy4_async_if
+// `if (condition) copy4_async(...)` without a branch, across which ptxas would move no other work.
+static __device__ __forceinline__ void copy4_async_if(void *shared_to, const void *global_from, int valid_bytes,
+                                                      bool condition)
+{
+#if __CUDA_ARCH__ >= 800
+    const uint32_t to = (uint32_t)__cvta_generic_to_shared(shared_to);
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p cp.async.ca.shared.global [%0], [%1], 4, %2; }" ::"r"(to),
+                 "l"(global_from), "r"(valid_bytes), "r"((int)condition)
+                 : "memory");
+#else
+    if (condition)
+        copy4_async(shared_to, global_from, valid_bytes);
+#endif
+}
+
 // modelled helper: async_commit
 // Closes a group: the copies that this thread has started since its last commit.
 static __device__ __forceinline__ void async_commit()
@@ -78,10 +126,10 @@ template <int PENDING> static __device__ __forceinline__ void async_wait()
 // The same for a number up to MOST that is known only at run time.
 template <int MOST> static __device__ __forceinline__ void async_wait_all_but(int pending)
 {
-    if (MOST == 0 || pending >= MOST)
-        async_wait<MOST>();
-    else if constexpr (MOST > 0)
-        async_wait_all_but<MOST - 1>(pending);
+    async_wait<MOST>();
+    if constexpr (MOST > 0)
+        if (pending < MOST)
+            async_wait_all_but<MOST - 1>(pending);
 }
 
 // modelled helper: stages_that_fit

@@ -165,9 +165,20 @@ static __device__ __forceinline__ void fence_block()
 
 // modelled helper: fence_gpu
 // Orders this thread's accesses as the whole GPU sees them. Before an atomic it releases; after one it acquires.
-static __device__ __forceinline__ void fence_gpu()
+[[maybe_unused]] static __device__ __forceinline__ void fence_gpu()
 {
     asm volatile("fence.acq_rel.gpu;" ::: "memory");
+}
+
+// helper: acquire_gpu
+// The acquiring half of fence_gpu. It need not wait for this thread's earlier stores.
+static __device__ __forceinline__ void acquire_gpu()
+{
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12080
+    asm volatile("fence.acquire.gpu;" ::: "memory");
+#else
+    fence_gpu();
+#endif
 }
 
 // modelled helper: fence_system

@@ -75,7 +75,15 @@ template <int BYTES> static __device__ __forceinline__ void load_cv(void *to, co
 // A load that is never merged with another or moved out of a loop, so it sees what other programs write.
 template <int BYTES> static __device__ __forceinline__ void load_volatile(void *to, const void *from)
 {
-    LOAD_BYTES("ld.volatile.global", BYTES, to, from);
+    // A vector's parts are separate accesses, so none may be narrower than an element.
+    if constexpr (BYTES >= 8)
+        for (int i = 0; i < BYTES / 8; i++) {
+            uint64_t word;
+            asm volatile("ld.volatile.global.u64 %0, [%1];" : "=l"(word) : "l"((const uint64_t *)from + i) : "memory");
+            memcpy((uint64_t *)to + i, &word, 8);
+        }
+    else
+        LOAD_BYTES("ld.volatile.global", BYTES, to, from);
 }
 
 // modelled helper: load_evict_first

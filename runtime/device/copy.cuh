@@ -38,3 +38,32 @@ static __device__ __forceinline__ bool is_aligned(const void *address, int bytes
 {
     return ((uintptr_t)address & (bytes - 1)) == 0;
 }
+
+// helper: load16_with_neighbours
+// copy16 from global memory, which also has the L2 cache fetch the 256 bytes round it.
+static __device__ __forceinline__ void load16_with_neighbours(void *to, const void *from)
+{
+#if __CUDA_ARCH__ >= 800
+    uint4 &w = *(uint4 *)to;
+    asm volatile("ld.global.L2::256B.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(w.x), "=r"(w.y), "=r"(w.z), "=r"(w.w)
+                 : "l"(from)
+                 : "memory");
+#else
+    copy16(to, from);
+#endif
+}
+
+// helper: store16_past_l1
+// copy16 to global memory, which leaves the L1 cache to the loads that are in flight.
+static __device__ __forceinline__ void store16_past_l1(void *to, const void *from)
+{
+#if __CUDA_ARCH__ >= 800
+    const uint4 w = *(const uint4 *)from;
+    asm volatile("st.global.L1::no_allocate.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(w.x), "r"(w.y), "r"(w.z),
+                 "r"(w.w)
+                 : "memory");
+#else
+    copy16(to, from);
+#endif
+}

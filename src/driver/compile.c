@@ -5,18 +5,21 @@
 #include "base/bits.h"
 #include "emit/launcher.h"
 #include "ir/validate.h"
+#include "layout/repeated_loads.h"
 #include "lower/lower.h"
 #include "opt/passes.h"
 #include "schedule/hoist.h"
 #include "schedule/memory.h"
 #include "schedule/multiplies.h"
 #include "schedule/pipeline.h"
+#include "schedule/warps.h"
 #include "thread/tidy.h"
 
 Kernel *schedule_kernel(const Compiler *compiler, const Kernel *kernel, int budget)
 {
     Kernel *copy = kernel_clone(kernel);
     if (!compiler->is_plain) {
+        pass_fit_warps(copy);
         pass_pipeline(copy, budget);
         pass_remove_dead(copy);
         pass_hoist(copy);
@@ -31,6 +34,8 @@ static ThreadKernel *compile_function(const Compiler *compiler, const Survey *su
     find_facts(survey, plan.assumptions, facts);
     LayoutOptions options = {survey->kernel->num_warps, !plan.is_plain && !plan.is_narrow, plan.roles != NULL};
     plan.layouts = assign_layouts(survey, facts, options);
+    if (!plan.is_plain)
+        settle_repeated_loads(plan.layouts);
     options.num_warps = WARPGROUP_THREADS >> LANE_BITS;
     plan.producer_layouts = plan.roles ? assign_layouts(survey, facts, options) : NULL;
     ThreadKernel *code = lower_kernel(compiler->diagnostics, &plan);

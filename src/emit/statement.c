@@ -129,7 +129,7 @@ static void write_loop(Writer *writer, const Statement *loop)
     const char *note = new_note(writer, loop);
     if (note)
         write_remark(writer, "%s", note);
-    if (loop->is_unrolled)
+    if (loop->is_unrolled || loop->asks_to_unroll)
         write_line(writer,
                    strchr(count, ' ') ? "#pragma unroll (%s)"
                    : count[0]         ? "#pragma unroll %s"

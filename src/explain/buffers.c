@@ -39,15 +39,21 @@ static BufferFinding *finding_of(const Walker *walker, const Buffer *buffer)
     return finding;
 }
 
+static bool enters(Walker *walker, const Nest *nest, int thread)
+{
+    int64_t holds = 0;
+    return nest->statement->kind != STATEMENT_IF ||
+           !evaluate_number(&walker->evaluator, nest->statement->value, thread, &holds) ||
+           (holds != 0) != nest->is_otherwise;
+}
+
+/* The evaluator sees a loop's first round. A branch that no thread takes then is for a later one. */
 static bool is_running(Walker *walker, int thread)
 {
-    for (const Nest *nest = walker->nest; nest; nest = nest->outer) {
-        int64_t holds = 0;
-        if (nest->statement->kind == STATEMENT_IF &&
-            evaluate_number(&walker->evaluator, nest->statement->value, thread, &holds) &&
-            (holds != 0) == nest->is_otherwise)
-            return false;
-    }
+    for (const Nest *nest = walker->nest; nest; nest = nest->outer)
+        for (int other = 0; !enters(walker, nest, thread) && other < walker->findings->code->num_threads; other++)
+            if (enters(walker, nest, other))
+                return false;
     return true;
 }
 

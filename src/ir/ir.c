@@ -166,3 +166,18 @@ bool is_integer_constant(Value *value, int64_t *number)
     *number = value->op->as.integer;
     return true;
 }
+
+bool has_constant_trips(const Op *loop, int64_t *trips)
+{
+    int64_t numbers[LOOP_INITIAL] = {0};
+    for (int i = 0; i < LOOP_INITIAL; i++)
+        if (!is_integer_constant(operand(loop, i), &numbers[i]) || numbers[i] != (int32_t)numbers[i] ||
+            (numbers[i] < 0 && !scalar_info[operand(loop, i)->type.scalar].is_signed))
+            return false;
+    const int64_t sign = loop->as.loop.counts_down ? -1 : 1;
+    const int64_t length = sign * (numbers[LOOP_STOP] - numbers[LOOP_START]), step = sign * numbers[LOOP_STEP];
+    if (step <= 0)
+        return false;
+    *trips = length > 0 ? (length + step - 1) / step : 0;
+    return true;
+}

@@ -207,5 +207,7 @@ bool op_has_effect(const Op *op);
 Value *uniform_source(Value *value);
 /* Whether every element is one integer constant, and which. */
 bool is_integer_constant(Value *value, int64_t *number);
+/* Whether a counted loop's bounds and step are small constants, and how many trips they make. */
+bool has_constant_trips(const Op *loop, int64_t *trips);
 
 #endif

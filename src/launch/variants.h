@@ -4,7 +4,7 @@
 
 #include "opt/facts.h"
 
-enum { MAX_VARIANTS = 6, VECTOR_BYTES = 16 };
+enum { MAX_VARIANTS = 6 };
 
 typedef enum VariantKind {
     VARIANT_SHARED,    /* one text serves with its assumptions and, without them, for any arguments */

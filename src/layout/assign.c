@@ -15,6 +15,7 @@ enum {
 typedef struct Assigner {
     Layouts *layouts;
     bool whole_rows, changed;
+
     int *depths; /* by value id: the longest chain of floating values that ends here */
 } Assigner;
 
@@ -59,8 +60,13 @@ BitList vector_bits(const Layouts *layouts, const Value *pointer, const Layout *
 
 BitList access_vector(const Layouts *layouts, const Op *op, const Layout *layout)
 {
-    return has_vector_form(layouts->survey, op) ? vector_bits(layouts, operand(op, ACCESS_POINTER), layout)
-                                                : (BitList){0};
+    const Value *pointer = operand(op, ACCESS_POINTER);
+    const BitList vector = has_vector_form(layouts->survey, op) ? vector_bits(layouts, pointer, layout) : (BitList){0};
+    const bool is_aligned =
+        alignment_apart_from(&layouts->facts[pointer->id], list_set(&vector)) >= vector.count + pointee_bits(pointer);
+    /* Testing an address takes a branch, which keeps loads from overlapping. A small block does not repay that. */
+    const bool is_small = op->kind != OP_FETCH && value_bits(pointer) <= layouts->num_thread_bits + 1;
+    return is_aligned || !is_small ? vector : (BitList){0};
 }
 
 static int widest_vector(const Layouts *layouts, const Value *pointer)
@@ -189,7 +195,7 @@ static const Layout *within_warps(const Layouts *layouts, const Value *pointer, 
     return keep(layouts, layout);
 }
 
-static const Layout *access_layout(const Layouts *layouts, const Op *op)
+static const Layout *access_layout(Layouts *layouts, const Op *op)
 {
     const Value *pointer = operand(op, ACCESS_POINTER);
     const Layout *home = best_of_operands(layouts->homes, op);
@@ -197,7 +203,9 @@ static const Layout *access_layout(const Layouts *layouts, const Op *op)
         return operands_layout(layouts, op, pointer);
     if (!home || op->kind == OP_FETCH)
         return coalesced_layout(layouts, op);
-    if (fills_sectors(layouts, pointer, home) && !(op->kind == OP_STORE && is_patch(layouts, pointer, home)))
+    const bool transposes = op->kind == OP_STORE && is_patch(layouts, pointer, home);
+    layouts->transposed_sizes |= transposes ? 1U << value_bits(pointer) : 0;
+    if (fills_sectors(layouts, pointer, home) && !transposes)
         return home;
     const Layout *nearby = op->kind == OP_LOAD ? NULL : within_warps(layouts, pointer, home);
     return nearby ? nearby : coalesced_layout(layouts, op);
@@ -253,7 +261,7 @@ static const Layout *own_layout(const Assigner *assigner, const Op *op)
     case OP_STORE:
     case OP_ATOMIC:
     case OP_FETCH:
-        return access_layout(layouts, op);
+        return access_layout(assigner->layouts, op);
     case OP_FETCHED:
         return layouts->of_ops[op->as.fetch->id];
     case OP_DOT:
@@ -301,13 +309,7 @@ static const Layout *wanted_layout(const Layouts *layouts, const Value *value, i
         const Layout *layout = passes_on ? wanted_layout(layouts, result(user), budget) : NULL;
         if (!layout)
             continue;
-        if (user->kind != OP_VIEW)
-            return layout;
-        int8_t backward[MAX_INDEX_BITS];
-        for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
-            backward[bit] =
-                (int8_t)(view_backward(user, 1U << bit) ? trailing_zeros(view_backward(user, 1U << bit)) : -1);
-        return keep(layouts, layout_mapped(layout, backward, all_bits(value)));
+        return user->kind == OP_VIEW ? keep(layouts, layout_before_view(user, layout)) : layout;
     }
     return NULL;
 }
@@ -387,10 +389,10 @@ Layouts *assign_layouts(const Survey *survey, const Facts *facts, LayoutOptions 
     Layouts *layouts = NEW(arena, Layouts);
     *layouts = (Layouts){.survey = survey, .facts = facts, .uses_vectors = options.uses_vectors};
     layouts->num_thread_bits = LANE_BITS + trailing_zeros((uint64_t)options.num_warps);
+    find_widths(layouts);
     layouts->homes = NEW_ARRAY(arena, const Layout *, kernel->num_values);
     layouts->hints = NEW_ARRAY(arena, const Layout *, kernel->num_values);
     layouts->of_ops = NEW_ARRAY(arena, const Layout *, kernel->num_ops);
-    find_widths(layouts);
     Assigner assigner = {layouts, options.uses_wgmma || needs_whole_rows(survey), false,
                          NEW_ARRAY(arena, int, kernel->num_values)};
     for (int must_settle = 0; must_settle < 2; must_settle++) {

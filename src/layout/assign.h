@@ -27,6 +27,7 @@ typedef struct Layouts {
     const Layout **of_ops; /* by op id: for those that visit their elements in a layout of their own */
     /* Accesses of one size that run along one bit share a vector width, and so a layout. */
     int8_t widths[MAX_INDEX_BITS + 1][MAX_INDEX_BITS];
+    uint32_t transposed_sizes; /* bit n: a block of 2^n elements is loaded along one axis and stored along another */
 } Layouts;
 
 Layouts *assign_layouts(const Survey *survey, const Facts *facts, LayoutOptions options);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/bits.h"
+#include "ir/view.h"
 
 void list_add(BitList *list, int bit)
 {
@@ -116,4 +116,18 @@ bool layout_same_warps(const Layout *left, const Layout *right, uint32_t bits)
 {
     return !(layout_copies(left, bits) >> LANE_BITS) && memcmp(left->thread + LANE_BITS, right->thread + LANE_BITS,
                                                                (size_t)(left->num_thread_bits - LANE_BITS)) == 0;
+}
+
+bool layout_equal(const Layout *left, const Layout *right)
+{
+    return layout_same_threads(left, right) && left->registers.count == right->registers.count &&
+           memcmp(left->registers.bits, right->registers.bits, (size_t)left->registers.count) == 0;
+}
+
+Layout layout_before_view(const Op *view, const Layout *layout)
+{
+    int8_t backward[MAX_INDEX_BITS];
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
+        backward[bit] = (int8_t)(view_backward(view, 1U << bit) ? trailing_zeros(view_backward(view, 1U << bit)) : -1);
+    return layout_mapped(layout, backward, all_bits(operand(view, 0)));
 }

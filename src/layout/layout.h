@@ -37,6 +37,8 @@ BitList list_with_prefix(const BitList *list, const BitList *first);
 Layout layout_blocked(const BitList *order, int vector_bits, int num_thread_bits);
 /* Index bit b becomes map[b], or goes if that is negative. Other bits of `all` replace copies, then fill registers. */
 Layout layout_mapped(const Layout *layout, const int8_t *map, uint32_t all);
+/* The layout of a view's source that gives each thread what it needs. */
+Layout layout_before_view(const Op *view, const Layout *layout);
 Layout layout_without_axis(const Layout *layout, Shape shape, int axis);
 
 /* The index bits that thread bits first .. end - 1 select. */
@@ -45,6 +47,7 @@ uint32_t layout_thread_set(const Layout *layout, int first, int end);
 uint32_t layout_copies(const Layout *layout, uint32_t bits);
 /* Layouts that differ only in the order of registers need no conversion. */
 bool layout_same_threads(const Layout *left, const Layout *right);
+bool layout_equal(const Layout *left, const Layout *right);
 /* Whether, in `bits`, each warp has a part of its own, and the same part in both. */
 bool layout_same_warps(const Layout *left, const Layout *right, uint32_t bits);
 

@@ -1,7 +1,26 @@
 /* access.c: loads, and what they share with stores and fetches. Each moves whole vectors where vector_test allows,
  * and else single elements under their masks.
  */
+#include <stdlib.h>
+
 #include "lower/lowering.h"
+#include "opt/trip_step.h"
+
+/* Whether the access's loop moves it further in each trip than its block reaches. */
+static bool walks_on(const Lowering *lowering, const Op *op)
+{
+    Value *pointer = operand(op, ACCESS_POINTER);
+    const Facts *facts = &lowering->facts[pointer->id];
+    /* A template's text is also run without the strides of 1 that its facts assume. */
+    for (int i = 0; lowering->out->aligned && i < lowering->out->parameters.count; i++)
+        if (lowering->plan->assumptions[i].is_one)
+            return false;
+    int64_t reach = 0;
+    for (int bit = 0; bit < value_bits(pointer); bit++)
+        reach += llabs(facts->step[bit]);
+    return !(all_bits(pointer) & ~(facts->linear & ~facts->conditional)) &&
+           trip_step(op->parent->parent, pointer) * scalar_info[pointer->type.scalar].bytes > reach;
+}
 
 static Effect access_effect(const Lowering *lowering, const Op *op, const Layout *layout)
 {
@@ -13,6 +32,7 @@ static Effect access_effect(const Lowering *lowering, const Op *op, const Layout
     const bool is_strided = known->affine == all_bits(pointer) && known->varying == all_bits(pointer);
     if (is_strided && (effect.writes || !layout_copies(layout, known->varying))) {
         effect.address = pointer;
+        effect.walked = walks_on(lowering, op) ? op->parent : NULL;
         effect.layout = arena_copy(lowering->arena, layout, sizeof *layout);
     }
     return effect;
@@ -53,6 +73,20 @@ Expression *masked_load(Lowering *lowering, const Op *op, const Point *point)
     return load_under(lowering, op, point, access_mask(lowering, op, point));
 }
 
+/* Hints for a tile that is being transposed, or NULL. Its rows are short, so they often end within a cache line, and
+ * the next program wants the rest. */
+static const char *transposing_move(const Lowering *lowering, const Op *op, int bytes)
+{
+    const Value *pointer = operand(op, ACCESS_POINTER);
+    int8_t run[MAX_INDEX_BITS];
+    const int row_bits = contiguous_bits(&lowering->facts[pointer->id], pointer, run);
+    if (op->as.cache != CACHE_DEFAULT || bytes != VECTOR_BYTES || row_bits == value_bits(pointer) ||
+        !has_bit(lowering->layouts->transposed_sizes, value_bits(pointer)) ||
+        scalar_info[pointer->type.scalar].bytes << row_bits < 1 << LINE_BYTE_BITS)
+        return NULL;
+    return op->kind == OP_STORE ? "store16_past_l1" : "load16_with_neighbours";
+}
+
 void write_move(Lowering *lowering, const Op *op, int count, Expression *to, Expression *from)
 {
     static const char *const hints[] = {NULL, "ca", "cg",          "cs",         "cv",
@@ -61,8 +95,9 @@ void write_move(Lowering *lowering, const Op *op, int count, Expression *to, Exp
     const int bytes = count * scalar_info[operand(op, ACCESS_POINTER)->type.scalar].bytes;
     to = make_address(arena, to);
     from = make_address(arena, from);
+    const char *hinted = transposing_move(lowering, op, bytes);
     if (op->as.cache == CACHE_DEFAULT) {
-        write_call(lowering, copy_call(lowering, bytes, to, from));
+        write_call(lowering, hinted ? MAKE_CALL(arena, hinted, to, from) : copy_call(lowering, bytes, to, from));
         return;
     }
     const char *function =
@@ -78,7 +113,7 @@ bool leaves_no_elements(const Lowering *lowering, const VectorTest *test)
 Expression *single_mask(Lowering *lowering, const Op *op, const Point *point, const VectorTest *test)
 {
     Expression *mask = access_mask(lowering, op, point);
-    if (!test->is_all_or_nothing || !test->is_dynamic)
+    if (!test->is_all_or_nothing || !test->dynamic)
         return mask;
     return make_and(lowering->arena, make_unary(lowering->arena, "!", use(lowering, lowering->out->aligned)), mask);
 }
@@ -130,7 +165,7 @@ Storage *load_into(Lowering *lowering, const Op *op, const Layout *wanted)
         const Point first = point_at(point, counter, 0);
         test = vector_test(lowering, op, &point, counter, false);
         branch = open_if(lowering, test.condition);
-        annotate(test.is_dynamic ? branch : NULL, "the elements can move as one vector");
+        annotate(test.dynamic ? branch : NULL, "the elements can move as one vector");
         storage->variable->is_aligned = true;
         write_move(lowering, op, 1 << vector.count, storage_place(lowering, storage, &first),
                    access_place(lowering, op, &first));

@@ -67,6 +67,8 @@ void lower_atomic(Lowering *lowering, const Op *op)
         write_elements(lowering, op, effect);
     }
     lowering->body = guarded;
-    if (op->as.atomic.acquires)
+    if (op->as.atomic.acquires && op->as.atomic.scope == SCOPE_GPU)
+        write_action(lowering, "acquire_gpu");
+    else if (op->as.atomic.acquires)
         write_fence(lowering, op, "acquire");
 }

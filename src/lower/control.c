@@ -78,6 +78,11 @@ void lower_arm(Lowering *lowering, const Op *op, const Region *region, int first
 {
     open_site(lowering, &region->arguments);
     lower_region(lowering, region);
+    end_arm(lowering, op, region, first_carried);
+}
+
+void end_arm(Lowering *lowering, const Op *op, const Region *region, int first_carried)
+{
     if (region->last->kind == OP_RETURN) {
         quote_statement(lowering, region->last);
         write_return(lowering);
@@ -128,9 +133,24 @@ void open_for(Lowering *lowering, const Op *op, const Region *region)
     lowering->body = &write_statement(lowering, loop)->body;
 }
 
+/* A few rounds of arithmetic, as in a hash. nvcc leaves them rolled, and so cannot drop the first and last rounds' idle
+ * work. */
+static bool is_worth_unrolling(const Lowering *lowering, const Op *loop)
+{
+    enum { MAX_TRIPS = 16, MAX_OPS = 32 };
+    int64_t trips = 0;
+    int ops = 0;
+    FOR_EACH_OP (op, loop->regions[0])
+        if (++ops > MAX_OPS || !(op_is_formula(op) || op->kind == OP_YIELD))
+            return false;
+    return !lowering->plan->is_plain && has_constant_trips(loop, &trips) && trips > 0 && trips <= MAX_TRIPS;
+}
+
 static void lower_for(Lowering *lowering, const Op *op)
 {
+    Body *outer = lowering->body;
     open_for(lowering, op, op->regions[0]);
+    outer->last->asks_to_unroll = is_worth_unrolling(lowering, op);
     lower_arm(lowering, op, op->regions[0], 0);
 }
 
@@ -200,5 +220,7 @@ void lower_control(Lowering *lowering, const Op *op)
     else
         lower_pipeline(lowering, op);
     lowering->body = outer;
+    if (!lowering->in_combiner)
+        finish_running_totals(lowering, op);
     open_site(lowering, &op->results);
 }

@@ -77,8 +77,7 @@ static void send_part(Lowering *lowering, Value *value, const Tile *tile, const 
     const Layout *home = lowering->layouts->homes[value->id];
     Point from = thread_point(lowering, home);
     bind_bits(to, parts, iterate(lowering, &from, parts, "part|piece"));
-    if (tile->buffer->is_within_warps)
-        write_warp_barrier(lowering, "the warp is done with what its bytes held");
+
     write_tile(lowering, tile, value, from, home);
     if (tile->buffer->is_within_warps)
         write_warp_barrier(lowering, "all lanes have written their parts");

@@ -28,6 +28,7 @@ typedef struct Fragments {
     bool transposes;
     Point point;
     Expression *origin;
+    Expression *set; /* which, if the array has two */
 } Fragments;
 
 /* A loop's one dot, whose last slice stays in the fragments until the next trip. */
@@ -35,7 +36,10 @@ typedef struct RunningProduct {
     const Op *dot;
     const Storage *total;
     Fragments sides[2];
-
+    Expression *fetches; /* whether this trip fetches for a later one */
+    Body copies[2];      /* of each tile, which start among the multiplies */
+    int num_copies;
+    bool has_spare_stage; /* copies have a whole trip to arrive */
 } RunningProduct;
 
 /* dot.c */

@@ -13,6 +13,7 @@ typedef struct Demand {
     int count;
     bool is_repeated; /* once for each element of something larger, or for each trip of a loop */
     bool feeds_name;  /* a named value is computed from it */
+    bool is_chosen;   /* by a select */
 } Demand;
 
 static void find_demand(const Lowering *lowering, const Value *value, const Region *region, Demand *demand)
@@ -30,6 +31,7 @@ static void find_demand(const Lowering *lowering, const Value *value, const Regi
                              : op_has(user, ELEMENTWISE) ? result(user)
                                                          : value;
         demand->count++;
+        demand->is_chosen |= user->kind == OP_SELECT && operand(user, 0) != value;
         demand->feeds_name |= op_has(user, ELEMENTWISE) && result(user)->name;
         demand->is_repeated |= user->parent != region || is_block(model) != is_block(value) || user->kind == OP_DOT;
     }
@@ -61,7 +63,10 @@ static bool wants_variable(const Lowering *lowering, const Value *value, int siz
     const int repeatable = is_index ? MAX_REPEATED_SIZE : op->kind == OP_CAST;
     /* Where a row starts: with a variable for it, each element is `row[column]`. */
     const bool is_base = op->kind == OP_ADD_POINTER && !is_block(value) && demand.is_repeated && !demand.feeds_name;
-    return value->name || is_base || is_costly(lowering, op, demand) || (demand.count > 1 && size > repeatable);
+    /* nvcc branches round a call in an arm of `?:`, once for each element. */
+    const bool would_branch = demand.is_chosen && lowered(lowering, value)->has_call && !lowering->plan->is_plain;
+    return value->name || is_base || would_branch || is_costly(lowering, op, demand) ||
+           (demand.count > 1 && size > repeatable);
 }
 
 void plan_value(Lowering *lowering, Value *value)
@@ -69,9 +74,11 @@ void plan_value(Lowering *lowering, Value *value)
     const Op *op = value->op;
     Lowered *known = lowered(lowering, value);
     known->size = known->full_size = op->kind != OP_VIEW && op->kind != OP_CONSTANT;
+    known->has_call = type_is_float(value->type) && (op->kind == OP_CALL || op->kind == OP_DIVIDE);
     for (int i = 0; i < op->operands.count; i++) {
         const Lowered *part = operand(op, i) ? lowered(lowering, operand(op, i)) : NULL;
         known->size += part ? part->size : 0;
+        known->has_call |= part && part->size && part->has_call;
         known->full_size =
             minimum(known->full_size + (part && is_block(operand(op, i)) ? part->full_size : 0), MAX_FULL_SIZE);
     }
@@ -224,7 +231,7 @@ Expression *element(Lowering *lowering, Value *value, const Point *wanted)
     if (home && !is_elsewhere)
         layout.registers = list_filter(&home->registers, varying);
     Body *outer = lowering->body;
-    lowering->body = known->site;
+    lowering->body = is_elsewhere && known->first_use ? known->first_use : known->site;
     const Storage *storage =
         is_elsewhere ? convert_layout(lowering, value, &layout) : compute_into(lowering, value, layout);
     lowering->body = outer;

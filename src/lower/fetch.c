@@ -3,7 +3,8 @@
 
 enum { MIN_ASYNC_BYTES = 4, PRODUCER_UNROLL_BITS = 2 };
 
-void place_tiles(Lowering *lowering, const Op *loop, Variable *ring, Buffer *buffer, Expression *start)
+void place_tiles(Lowering *lowering, const Op *loop, Variable *ring, Buffer *buffer, Expression *start,
+                 const char *suffix)
 {
     Arena *arena = lowering->arena;
     int offset = 0;
@@ -14,7 +15,7 @@ void place_tiles(Lowering *lowering, const Op *loop, Variable *ring, Buffer *buf
         Tile *tile = lowered(lowering, result(fetch))->resident = operand_tile(lowering, result(fetch), &order);
         tile->buffer = buffer;
         Expression *place = make_index(arena, use(lowering, ring), make_sum(arena, start, number(lowering, offset)));
-        point_tile(lowering, tile, result(fetch), "tile", make_address(arena, place));
+        point_tile(lowering, tile, result(fetch), suffix, make_address(arena, place));
         offset += staged_bytes(fetch);
     }
     FOR_EACH_OP (op, loop->regions[0])
@@ -46,7 +47,7 @@ static void roll_up(Lowering *lowering, Statement *loop)
 static void fetch_elements(Lowering *lowering, const Op *op, Expression *origin, const Point *point, Variable *counter,
                            bool is_rare)
 {
-    open_if(lowering, lowering->fetch_guard);
+
     Statement *loop = open_counter(lowering, counter, 0);
     if (loop && is_rare)
         roll_up(lowering, loop);
@@ -63,19 +64,6 @@ static void spare_registers(Lowering *lowering, const Op *op, const Point *point
         loop->variable->is_rolled = true;
         loop->unroll_count = number(lowering, 1 << PRODUCER_UNROLL_BITS);
     }
-}
-
-/* A branch round the copies would keep ptxas from mixing them with the multiplies. Leaves the rare case open. */
-static void copy_then_mend(Lowering *lowering, Body copies, Expression *condition)
-{
-    Body *outer = lowering->body;
-    open_if(lowering, lowering->out->aligned ? use(lowering, lowering->out->aligned) : NULL);
-    write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = copies});
-    lowering->body = outer;
-    open_if(lowering, make_unary(lowering->arena, "!", condition));
-    write_comment(lowering, "These elements are not consecutive. They replace whatever zeros the copies leave.");
-    write_action(lowering, "async_commit");
-    write_action(lowering, "async_wait<0>");
 }
 
 /* wgmma sees ordinary stores only after a fence. That is costly among copies, so only their path has one. */
@@ -101,56 +89,139 @@ bool fills_with_zero(const Op *fetch)
     return !operand(fetch, ACCESS_VALUE) || is_zero_constant(operand(fetch, ACCESS_VALUE));
 }
 
-void lower_fetch(Lowering *lowering, const Op *op)
+/* What every way of writing a fetch needs. */
+typedef struct Fetch {
+    const Op *op;
+    const Layout *layout;
+    BitList vector;
+    int bytes; /* of a vector */
+    Expression *origin, *is_first_copy;
+} Fetch;
+
+/* The loop over a thread's vectors. */
+typedef struct Vectors {
+    Point point;
+    Variable *counter; /* within one */
+    Statement *loop;   /* NULL if there is just one */
+    VectorTest test;
+} Vectors;
+
+static Fetch begin_fetch(Lowering *lowering, const Op *op)
+{
+    const Tile *tile = lowered(lowering, result(op))->resident;
+    Fetch fetch = {op, lowering->layouts->of_ops[op->id], .vector = fetch_vector(lowering, op, tile)};
+    fetch.bytes = tile->element_bytes << fetch.vector.count;
+    const Point point = thread_point(lowering, fetch.layout);
+    write_effect(lowering, begin_access(lowering, op, fetch.layout, fetch.vector.count));
+    tile_effect(lowering, tile, true);
+    fetch.origin = tile_origin(lowering, tile, &point, true);
+    fetch.is_first_copy = first_thread_test(lowering, layout_copies(fetch.layout, all_bits(result(op))));
+    return fetch;
+}
+
+static Vectors visit_vectors(Lowering *lowering, const Fetch *fetch, Body *body)
+{
+    Vectors vectors = {.point = thread_point(lowering, fetch->layout)};
+    lowering->body = body;
+    vectors.counter = open_vectors(lowering, &vectors.point, &fetch->layout->registers, &fetch->vector);
+    vectors.loop = lowering->body == body ? NULL : body->last;
+    return vectors;
+}
+
+/* The same, for vectors that are wide enough for cp.async. */
+static Vectors visit_copies(Lowering *lowering, const Fetch *fetch, Body *body)
+{
+    Vectors vectors = visit_vectors(lowering, fetch, body);
+    if (lowering->ring && vectors.loop)
+        spare_registers(lowering, fetch->op, &vectors.point, vectors.loop);
+    vectors.test = vector_test(lowering, fetch->op, &vectors.point, vectors.counter, fills_with_zero(fetch->op));
+    return vectors;
+}
+
+/* A test that is the same for all of a thread's vectors is made once, which leaves the copies without branches. */
+static bool is_tested_once(const Vectors *vectors)
+{
+    const Expression *condition = vectors->test.condition;
+    return vectors->loop && condition && !expression_mentions(condition, vectors->loop->variable);
+}
+
+/* `predicate` may be NULL. */
+static void write_copy(Lowering *lowering, const Fetch *fetch, const Vectors *vectors, Expression *predicate)
 {
     Arena *arena = lowering->arena;
-    const Layout *layout = lowering->layouts->of_ops[op->id];
-    const Tile *tile = lowered(lowering, result(op))->resident;
-    const BitList vector = fetch_vector(lowering, op, tile);
-    const int bytes = tile->element_bytes << vector.count;
-    Point point = thread_point(lowering, layout);
-    write_effect(lowering, begin_access(lowering, op, layout, vector.count));
-    tile_effect(lowering, tile, true);
-    Expression *origin = tile_origin(lowering, tile, &point, true);
-    open_if(lowering, first_thread_test(lowering, layout_copies(layout, all_bits(result(op)))));
-    Body *outer = lowering->body, vectors = {0};
-    lowering->body = bytes < MIN_ASYNC_BYTES ? outer : &vectors;
-    Variable *counter = open_vectors(lowering, &point, &layout->registers, &vector);
-    Statement *loop = layout->registers.count > vector.count ? (vectors.last ? vectors.last : outer->last) : NULL;
-    if (lowering->ring && loop)
-        spare_registers(lowering, op, &point, loop);
-    if (bytes < MIN_ASYNC_BYTES) {
-        fetch_elements(lowering, op, origin, &point, counter, false);
+    const Tile *tile = lowered(lowering, result(fetch->op))->resident;
+    const Point first = point_at(vectors->point, vectors->counter, 0);
+    Expression *to = make_address(arena, tile_place(lowering, tile, fetch->origin, &first));
+    Expression *from = make_address(arena, access_place(lowering, fetch->op, &first));
+    Expression *arguments[] = {to, from, vectors->test.bytes, predicate};
+    const char *function = string_format(arena, "copy%d_async%s", fetch->bytes, predicate ? "_if" : "");
+    write_call(lowering, make_node(arena, EXPRESSION_CALL, function, arguments, predicate ? 4 : 3));
+}
+
+static void fetch_all_elements(Lowering *lowering, const Fetch *fetch, bool is_rare)
+{
+    const Vectors vectors = visit_vectors(lowering, fetch, lowering->body);
+    const Op *op = fetch->op;
+    if (vectors.loop && is_rare && needs_no_array(lowering, op, bits_from(&vectors.point, vectors.loop->variable)))
+        roll_up(lowering, vectors.loop);
+    else if (vectors.loop && lowering->ring && fetch->bytes < MIN_ASYNC_BYTES)
+        spare_registers(lowering, op, &vectors.point, vectors.loop);
+    fetch_elements(lowering, op, fetch->origin, &vectors.point, vectors.counter, is_rare);
+}
+
+void lower_fetch(Lowering *lowering, const Op *op)
+{
+    const Fetch fetch = begin_fetch(lowering, op);
+    open_if(lowering, fetch.is_first_copy);
+    Body *outer = lowering->body, copies = {0};
+    if (fetch.bytes < MIN_ASYNC_BYTES) {
+        fetch_all_elements(lowering, &fetch, false);
         fence_stores(lowering, outer);
         return;
     }
-
-    /* A test that is the same for all of a thread's vectors is made once, which leaves the copies without branches. */
-    const VectorTest test = vector_test(lowering, op, &point, counter, fills_with_zero(op));
-    const bool is_tested_once = loop && test.condition && !expression_mentions(test.condition, loop->variable);
-    Statement *branch = is_tested_once ? NULL : open_if(lowering, test.condition);
-    const Point first = point_at(point, counter, 0);
-    Expression *to = make_address(arena, tile_place(lowering, tile, origin, &first));
-    Expression *from = make_address(arena, access_place(lowering, op, &first));
-    write_call(lowering, MAKE_CALL(arena, string_format(arena, "copy%d_async", bytes), to, from, test.bytes));
+    const Vectors vectors = visit_copies(lowering, &fetch, &copies);
+    Statement *branch = is_tested_once(&vectors) ? NULL : open_if(lowering, vectors.test.condition);
+    write_copy(lowering, &fetch, &vectors, NULL);
     lowering->body = outer;
-    if (is_tested_once && test.copies_unasked) {
-        copy_then_mend(lowering, vectors, test.condition);
+    branch = is_tested_once(&vectors) ? open_if(lowering, vectors.test.condition) : branch;
+    write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = copies});
+    if (!branch)
+        return;
+    lowering->body = &branch->otherwise;
+    if (is_tested_once(&vectors))
+        fetch_all_elements(lowering, &fetch, vectors.test.dynamic != NULL);
+    else
+        fetch_elements(lowering, op, fetch.origin, &vectors.point, vectors.counter, vectors.test.dynamic != NULL);
+    fence_stores(lowering, &branch->otherwise);
+}
+
+Body lower_fetch_apart(Lowering *lowering, const Op *op, Expression *guard)
+{
+    Arena *arena = lowering->arena;
+    const Fetch fetch = begin_fetch(lowering, op);
+    guard = make_and(arena, guard, fetch.is_first_copy);
+    Body *outer = lowering->body, copies = {0};
+    if (fetch.bytes < MIN_ASYNC_BYTES) {
+        open_if(lowering, guard);
+        fetch_all_elements(lowering, &fetch, false);
+        return copies;
+    }
+    lowering->body = &copies;
+    open_if(lowering, lowering->out->aligned ? use(lowering, lowering->out->aligned) : NULL);
+    write_statement(lowering, (Statement){.kind = STATEMENT_SOURCE, .source = op->statement});
+    Vectors vectors = visit_copies(lowering, &fetch, lowering->body);
+    write_copy(lowering, &fetch, &vectors, make_and(arena, guard, vectors.test.dynamic));
+    lowering->body = outer;
+    if (!vectors.test.condition)
+        return copies;
+    if (is_tested_once(&vectors)) {
+        open_if(lowering, make_and(arena, guard, make_unary(arena, "!", vectors.test.condition)));
+        fetch_all_elements(lowering, &fetch, vectors.test.dynamic != NULL);
     } else {
-        branch = is_tested_once ? open_if(lowering, test.condition) : branch;
-        write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = vectors});
-        if (!branch)
-            return;
-        lowering->body = &branch->otherwise;
+        open_if(lowering, guard);
+        vectors = visit_copies(lowering, &fetch, lowering->body);
+        open_if(lowering, make_unary(arena, "!", vectors.test.condition));
+        fetch_elements(lowering, op, fetch.origin, &vectors.point, vectors.counter, vectors.test.dynamic != NULL);
     }
-    Body *singles = lowering->body;
-    if (is_tested_once) {
-        point = thread_point(lowering, layout);
-        counter = open_vectors(lowering, &point, &layout->registers, &vector);
-        loop = singles->last;
-        if (test.is_dynamic && needs_no_array(lowering, op, bits_from(&point, loop->variable)))
-            roll_up(lowering, loop);
-    }
-    fetch_elements(lowering, op, origin, &point, counter, test.is_dynamic);
-    fence_stores(lowering, singles);
+    return copies;
 }

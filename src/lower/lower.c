@@ -46,21 +46,38 @@ static void lower_op(Lowering *lowering, const Op *op)
         write_return(lowering);
     else if (op->kind == OP_FETCH && lowering->ring)
         lower_producer_fetch(lowering, op);
+    else if (op->kind == OP_FETCH && lowering->product)
+        fetch_for_product(lowering, op);
     else if (op->kind == OP_FETCH)
         lower_fetch(lowering, op);
     else if (op->kind != OP_FETCHED)
         plan_value(lowering, result(op));
 }
 
+/* A load moves to other threads only where it is first used, so that the loads between are under way by then. */
+static void mark_first_uses(Lowering *lowering, const Op *op)
+{
+    for (int i = 0; i < op->operands.count; i++) {
+        const Value *value = operand(op, i);
+        if (value && is_made_by(value, OP_LOAD) && value->op->parent == op->parent &&
+            !lowered(lowering, value)->first_use)
+            lowered(lowering, value)->first_use = write_group(lowering);
+    }
+}
+
 void lower_region(Lowering *lowering, const Region *region)
 {
+    lower_ops(lowering, region->first, NULL);
+}
+
+void lower_ops(Lowering *lowering, const Op *first, const Op *end)
+{
     Body *body = lowering->body;
-    FOR_EACH_OP (op, region) {
-        if (op_has(op, TERMINATOR) && region->parent)
-            break;
+    for (const Op *op = first; op != end && !(op_has(op, TERMINATOR) && op->parent->parent); op = op->next) {
         if (lowering->live && !lowering->live->ops[op->id])
             continue;
         finish_reductions(lowering, op);
+        mark_first_uses(lowering, op);
         if (op->regions[0] && !op_has(op, PURE)) {
             lower_control(lowering, op);
             continue;

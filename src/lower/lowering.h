@@ -34,12 +34,15 @@ typedef struct Storage {
 
 typedef struct Lowered {
     Body *site;        /* where the source defines it */
+    Body *first_use;   /* of a load: just before its first user, if that is in its region */
     Expression *bound; /* stands for every element */
     Storage *storages;
-    Tile *resident; /* it was made in shared memory, so any layout reads it from there */
-    Tile *operand;  /* its copy for dots */
-    int size;       /* the ops in its expression, as written; 0 if it has a variable */
-    int full_size;  /* and if nothing that floats had a variable */
+    Tile *resident;             /* it was made in shared memory, so any layout reads it from there */
+    Tile *operand;              /* its copy for dots */
+    struct Reducer *unfinished; /* of a loop's result: the threads have yet to combine theirs */
+    int size;                   /* the ops in its expression, as written; 0 if it has a variable */
+    int full_size;              /* and if nothing that floats had a variable */
+    bool has_call;              /* its expression calls a math function, or divides floats */
 } Lowered;
 
 /* The stages between a producer and its consumers. */
@@ -48,6 +51,7 @@ typedef struct Ring {
     Variable *stages, *bytes, *filled_barriers, *emptied_barriers, *stage, *phase;
     Body *prologue;
     Expression *filled, *emptied; /* of this trip's stage */
+    bool is_read_by_threads;      /* that stage, and not only by wgmma */
 } Ring;
 
 typedef struct Lowering {
@@ -66,10 +70,9 @@ typedef struct Lowering {
     bool in_combiner;
     VECTOR(struct Reducer *) reducers; /* that are not finished */
     Expression *program_ids[3], *num_programs[3];
-    Expression *fetch_guard; /* where it fails, fetches copy nothing; NULL if they are under a branch instead */
-    const struct RunningProduct *product; /* the dot of the loop being lowered, if it runs across trips */
-    Ring *ring;                           /* NULL unless the kernel has roles */
-    const Liveness *live;                 /* what this role runs; NULL for everything */
+    struct RunningProduct *product; /* the dot of the loop being lowered, if it runs across trips */
+    Ring *ring;                     /* NULL unless the kernel has roles */
+    const Liveness *live;           /* what this role runs; NULL for everything */
 } Lowering;
 
 /* Our counters' names, with alternatives. */
@@ -192,10 +195,9 @@ Storage *convert_part(Lowering *lowering, Value *value, const Layout *layout, ui
 typedef struct VectorTest {
     Expression *condition; /* NULL: always */
     Expression *bytes;     /* for an asynchronous copy, how many are inside the mask */
-    bool is_dynamic;       /* there is more to the condition than ALIGNED */
+    Expression *dynamic;   /* the condition without ALIGNED; NULL if there is no more to it */
 
     bool is_all_or_nothing; /* under ALIGNED, the condition fails only where the mask leaves no element */
-    bool copies_unasked;    /* under ALIGNED the copy may start anyway: `bytes` is zero where the condition fails */
 } VectorTest;
 VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point, Variable *counter, bool can_cut);
 
@@ -230,10 +232,13 @@ Expression *atomic_call(Lowering *lowering, const Op *op, const Point *point, Ex
 
 /* fetch.c, box_fetch.c */
 /* Points the tiles of a loop's fetches at the stage that starts `start` bytes into the ring. */
-void place_tiles(Lowering *lowering, const Op *loop, Variable *ring, Buffer *buffer, Expression *start);
+void place_tiles(Lowering *lowering, const Op *loop, Variable *ring, Buffer *buffer, Expression *start,
+                 const char *suffix);
 /* As cp.async does, where the mask fails. */
 bool fills_with_zero(const Op *fetch);
 void lower_fetch(Lowering *lowering, const Op *op);
+/* Fetches where `guard` holds. The asynchronous copies have no branch, and are returned for the caller to place. */
+Body lower_fetch_apart(Lowering *lowering, const Op *op, Expression *guard);
 void lower_producer_fetch(Lowering *lowering, const Op *op);
 
 /* combine.c: sets each of `results` to what a reduce's or scan's region makes of `left` and `right`. */
@@ -267,6 +272,8 @@ void lower_atomic(Lowering *lowering, const Op *op);
 void lower_reduce(Lowering *lowering, const Op *op);
 /* Does the rest, unless it can wait until after `next`, which may be NULL. */
 void finish_reductions(Lowering *lowering, const Op *next);
+/* After a loop: does what its reductions left. */
+void finish_running_totals(Lowering *lowering, const Op *loop);
 void lower_scan(Lowering *lowering, const Op *op);
 void lower_gather(Lowering *lowering, const Op *op);
 void lower_histogram(Lowering *lowering, const Op *op);
@@ -277,10 +284,13 @@ void lower_watch(Lowering *lowering, const Op *op);
 
 /* pipeline.c */
 void lower_pipeline(Lowering *lowering, const Op *op);
+void fetch_for_product(Lowering *lowering, const Op *fetch);
 
 /* control.c */
 /* Lowers a region, and assigns what it yields to the carried values from `first_carried` on. */
 void lower_arm(Lowering *lowering, const Op *op, const Region *region, int first_carried);
+/* Only the assignments, or the return. */
+void end_arm(Lowering *lowering, const Op *op, const Region *region, int first_carried);
 /* Makes `counter`, or a new variable if it is NULL, the region's loop variable. */
 Variable *bind_counter(Lowering *lowering, const Region *region, Variable *counter);
 Expression *in_range(Lowering *lowering, const Op *loop, Variable *counter);
@@ -292,6 +302,8 @@ void lower_control(Lowering *lowering, const Op *op);
 /* lower.c */
 /* All but the terminator. The region's arguments must have their storage. */
 void lower_region(Lowering *lowering, const Region *region);
+/* From `first` up to `end`, which may be NULL, or to the terminator. */
+void lower_ops(Lowering *lowering, const Op *first, const Op *end);
 void declare_thread(Lowering *lowering, Expression *number);
 void write_return(Lowering *lowering);
 void quote_statement(Lowering *lowering, const Op *op);

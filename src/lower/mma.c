@@ -56,6 +56,13 @@ Fragments plan_fragments(Lowering *lowering, const Op *dot, int index)
     return fragments;
 }
 
+static Expression *word_address(Lowering *lowering, const Fragments *fragments, Expression *index)
+{
+    Arena *arena = lowering->arena;
+    index = make_sum(arena, make_scaled(arena, fragments->set, 1 << fragments->words.count), index);
+    return make_address(arena, make_index(arena, use(lowering, fragments->side.array), index));
+}
+
 void fill_fragments(Lowering *lowering, Fragments *fragments, Variable *slice)
 {
     Arena *arena = lowering->arena;
@@ -71,7 +78,7 @@ void fill_fragments(Lowering *lowering, Fragments *fragments, Variable *slice)
     const BitList rest = list_slice(&fragments->words, covered, MAX_INDEX_BITS);
     iterate(lowering, &point, &rest, GROUP_COUNTER);
     Expression *index = make_scaled(arena, bits_number(lowering, &point, &rest), 1 << covered);
-    Expression *to = make_address(arena, make_index(arena, use(lowering, side->array), index));
+    Expression *to = word_address(lowering, fragments, index);
     if (fragments->matrix_bits >= 0) {
         const char *function =
             string_format(arena, "load_matrices_x%d%s", 1 << covered, fragments->transposes ? "_transposed" : "");
@@ -110,12 +117,13 @@ static void multiply_slice(Lowering *lowering, const Op *dot, const Storage *tot
     const BitList tiles = list_slice(&total->layout.registers, 2, MAX_INDEX_BITS);
     const uint32_t columns = bit_range(0, dot_shape(dot).n);
     Point point = {0};
+
     iterate_tiles(lowering, &point, &tiles, ~columns, "m|tile_m");
     iterate_tiles(lowering, &point, &tiles, columns, "n|tile_n");
     Expression *arguments[3] = {make_address(arena, storage_place(lowering, total, &point))};
     for (int i = 0; i < 2; i++) {
         const Point at = side_point(&sides[i].side, &point, value_bits(result(dot)));
-        arguments[i + 1] = make_address(arena, array_place(lowering, sides[i].side.array, &at, &sides[i].words));
+        arguments[i + 1] = word_address(lowering, &sides[i], bits_number(lowering, &at, &sides[i].words));
     }
     write_call(lowering, make_node(arena, EXPRESSION_CALL, string_format(arena, "mma_%s", instruction_type(arena, dot)),
                                    arguments, 3));
@@ -133,10 +141,11 @@ RunningProduct begin_product(Lowering *lowering, const Op *dot)
 {
     RunningProduct product = {.dot = dot, .total = lowered(lowering, operand(dot, 2))->storages};
     product.total->variable->is_pinned = true;
+    write_comment(lowering, "Two sets of fragments: one is read from shared memory while the other is multiplied.");
     for (int i = 0; i < 2; i++) {
         product.sides[i] = shape_fragments(lowering, dot, i);
         Side *side = &product.sides[i].side;
-        const int length = 1 << product.sides[i].words.count;
+        const int length = 2 << product.sides[i].words.count;
         side->array = declare(lowering, "uint32_t", derived_name(lowering, side->value, "fragments"), length,
                               number(lowering, 0));
         side->array->is_pinned = true;
@@ -144,27 +153,52 @@ RunningProduct begin_product(Lowering *lowering, const Op *dot)
     return product;
 }
 
+static void multiply_set(Lowering *lowering, const RunningProduct *product, Expression *set)
+{
+    Fragments sides[2] = {product->sides[0], product->sides[1]};
+    sides[0].set = sides[1].set = set;
+    multiply_slice(lowering, product->dot, product->total, sides);
+}
+
 void multiply_held_slice(Lowering *lowering, const RunningProduct *product)
 {
-    multiply_slice(lowering, product->dot, product->total, product->sides);
+    multiply_set(lowering, product, number(lowering, 1));
+}
+
+/* Copies compete with reads of fragments, which are most urgent after the barrier. So they start late if they can. */
+static void start_copies(Lowering *lowering, const RunningProduct *product, Variable *slice)
+{
+    Body *body = lowering->body;
+    for (int i = 0; i < product->num_copies; i++) {
+        if (!product->copies[i].first)
+            continue;
+        const int turn = product->has_spare_stage ? ((2 * i + 1) << slice->range_bits) / 4 : i;
+        annotate(open_if(lowering, make_binary(lowering->arena, use(lowering, slice), "==", number(lowering, turn))),
+                 "a later trip's tile starts on its way while the tensor cores work");
+        write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = product->copies[i]});
+        lowering->body = body;
+    }
 }
 
 /* The last slice is read, and left in the fragments. */
 static void continue_product(Lowering *lowering, const RunningProduct *product)
 {
+    Arena *arena = lowering->arena;
     Fragments sides[2];
     plan_sides(lowering, product->dot, sides);
     Variable *slice = counter_create(lowering, "slice|s", sides[0].side.k_bits.count);
-    open_counter(lowering, slice, 0);
-    Body *body = lowering->body;
-    open_if(lowering, make_binary(lowering->arena, use(lowering, slice), ">", number(lowering, 0)));
-    multiply_held_slice(lowering, product);
-    lowering->body = body;
+    annotate(open_counter(lowering, slice, 0),
+             "Each round reads a slice and multiplies the one before, which may be the last trip's.");
+    Expression *set = use(lowering, declare(lowering, "int", "set|fragment_set", 0,
+                                            make_binary(arena, use(lowering, slice), "%", number(lowering, 2))));
     for (int i = 0; i < 2; i++) {
         sides[i].side.array = product->sides[i].side.array;
+        sides[i].set = set;
         fill_fragments(lowering, &sides[i], slice);
     }
-    lowered(lowering, result(product->dot))->storages = arena_copy(lowering->arena, product->total, sizeof(Storage));
+    start_copies(lowering, product, slice);
+    multiply_set(lowering, product, make_binary(arena, number(lowering, 1), "-", set));
+    lowered(lowering, result(product->dot))->storages = arena_copy(arena, product->total, sizeof(Storage));
 }
 
 void multiply_with_mma(Lowering *lowering, const Op *dot)

@@ -2,7 +2,6 @@
  *
  * Without roles, one loop runs both regions over a ring of stages.
  */
-#include <string.h>
 
 #include "lower/dot.h"
 
@@ -62,15 +61,29 @@ static void wait_for_tiles(Lowering *lowering, const RingLoop *loop)
                                           .comment = "this trip's tiles are in, and the last trip's stage is free"});
 }
 
-static void run_region(Lowering *lowering, const RingLoop *loop, int index)
+static void begin_region(Lowering *lowering, const RingLoop *loop, int index)
+{
+    Expression *start = make_scaled(lowering->arena, use(lowering, loop->places[index]), loop->buffer->stage_bytes);
+    place_tiles(lowering, loop->op, loop->ring, loop->buffer, start,
+                index && lowering->product ? "later_tile" : "tile");
+    open_site(lowering, &loop->op->regions[index]->arguments);
+}
+
+static void end_region(Lowering *lowering, const RingLoop *loop, int index)
 {
     Arena *arena = lowering->arena;
     Expression *stage = use(lowering, loop->places[index]), *next = make_sum(arena, stage, number(lowering, 1));
-    place_tiles(lowering, loop->op, loop->ring, loop->buffer, make_scaled(arena, stage, loop->buffer->stage_bytes));
-    lower_arm(lowering, loop->op, loop->op->regions[index], index ? loop->op->results.count : 0);
+    end_arm(lowering, loop->op, loop->op->regions[index], index ? loop->op->results.count : 0);
     write_call(lowering, next_count(lowering, loop->op, loop->counters[index]));
     write_assignment(lowering, stage,
                      make_select(arena, make_binary(arena, next, "<", loop->stages), next, number(lowering, 0)));
+}
+
+static void run_region(Lowering *lowering, const RingLoop *loop, int index)
+{
+    begin_region(lowering, loop, index);
+    lower_region(lowering, loop->op->regions[index]);
+    end_region(lowering, loop, index);
 }
 
 static Expression *open_trips(Lowering *lowering, const RingLoop *loop, Expression *first, Expression *end)
@@ -105,8 +118,34 @@ static void lower_any_loop(Lowering *lowering, const RingLoop *loop)
     run_region(lowering, loop, 0);
 }
 
-/* After a barrier, the tensor cores would stand idle while the next copies start. So a product holds back its last
- * slice until then. ptxas mixes the two only if no branch parts them, so the ring is filled by a loop of its own. */
+void fetch_for_product(Lowering *lowering, const Op *fetch)
+{
+    RunningProduct *product = lowering->product;
+    product->copies[product->num_copies++] = lower_fetch_apart(lowering, fetch, product->fetches);
+}
+
+/* The dot starts the copies, so it runs before the fetching region moves its pointers on. */
+static void run_product_trip(Lowering *lowering, const RingLoop *loop, RunningProduct *product)
+{
+    const Region *fetching = loop->op->regions[1];
+    const Op *rest = fetching->last;
+    while (rest->previous->kind != OP_FETCH)
+        rest = rest->previous;
+    product->fetches = use(
+        lowering, declare(lowering, "bool", "fetches|has_tiles", 0, in_range(lowering, loop->op, loop->counters[1])));
+    lowering->product = product;
+    begin_region(lowering, loop, 1);
+    lower_ops(lowering, fetching->first, rest);
+    run_region(lowering, loop, 0);
+    write_action(lowering, "async_commit");
+    lower_ops(lowering, rest, NULL);
+    end_region(lowering, loop, 1);
+    lowering->product = NULL;
+}
+
+/* After a barrier, the tensor cores would stand idle until fragments are read. So a product holds back its last slice
+ * until then. ptxas mixes copies with multiplies only if no branch parts them, so the ring is filled by a loop of its
+ * own. */
 static void lower_product_loop(Lowering *lowering, const RingLoop *loop, const Op *dot)
 {
     Arena *arena = lowering->arena;
@@ -118,57 +157,37 @@ static void lower_product_loop(Lowering *lowering, const RingLoop *loop, const O
             *lowered(lowering, op->results.items[i]) = (Lowered){0};
     lowering->body = outer;
 
-    const RunningProduct product = begin_product(lowering, dot);
+    RunningProduct product = begin_product(lowering, dot);
+    product.has_spare_stage = loop->op->as.loop.num_stages > MIN_STAGES;
     const Statement trips = {.kind = STATEMENT_LOOP,
                              .region = loop->op->regions[0],
                              .value = in_range(lowering, loop->op, loop->counters[0])};
     lowering->body = &write_statement(lowering, trips)->body;
     wait_for_tiles(lowering, loop);
-    write_comment(lowering, "The last trip's last slice keeps the tensor cores busy while the next copies start.");
-    multiply_held_slice(lowering, &product);
-    lowering->fetch_guard = use(
-        lowering, declare(lowering, "bool", "fetches|has_tiles", 0, in_range(lowering, loop->op, loop->counters[1])));
-    run_region(lowering, loop, 1);
-    lowering->fetch_guard = NULL;
-    write_action(lowering, "async_commit");
-    lowering->product = &product;
-    run_region(lowering, loop, 0);
-    lowering->product = NULL;
-
+    run_product_trip(lowering, loop, &product);
     lowering->body = outer;
-    write_effect(lowering, (Effect){.buffer = loop->buffer, .writes = true});
-    write_action(lowering, "async_wait<0>");
-    write_statement(lowering,
-                    (Statement){.kind = STATEMENT_BARRIER,
-                                .comment = "the ring is free: copies past the end, which write zeros, are done too"});
+    write_statement(lowering, (Statement){.kind = STATEMENT_BARRIER, .comment = "all threads are done with the ring"});
     open_if(lowering, make_binary(arena, use(lowering, loop->counters[0]),
                                   "!=", bare(scalar_value(lowering, operand(loop->op, LOOP_START)))));
     multiply_held_slice(lowering, &product);
 }
 
-static bool has_one_user(const Lowering *lowering, const Value *value)
-{
-    return surveyed(lowering->survey, value)->users.count == 1;
-}
-
 static bool is_own_tile(const Lowering *lowering, const Op *dot, int index)
 {
     const Value *value = operand(dot, index);
-    while (has_one_user(lowering, value) && is_made_by(value, OP_VIEW))
+    while (has_one_user(lowering->survey, value) && is_made_by(value, OP_VIEW))
         value = operand(value->op, 0);
-    return has_one_user(lowering, value) && is_made_by(value, OP_FETCHED) && value->op->parent == dot->parent;
+    return has_one_user(lowering->survey, value) && is_made_by(value, OP_FETCHED) && value->op->parent == dot->parent;
 }
 
 /* Whether the dot alone adds to one of the loop's variables, which already lies as the dot needs it. */
 static bool only_accumulates(const Lowering *lowering, const Op *dot)
 {
     const Value *total = operand(dot, 2);
-    if (total->region != dot->parent || !has_one_user(lowering, total) || !has_one_user(lowering, result(dot)) ||
-        operand(dot->parent->last, total->index - 1) != result(dot))
+    if (total->region != dot->parent || !has_one_user(lowering->survey, total) ||
+        !has_one_user(lowering->survey, result(dot)) || operand(dot->parent->last, total->index - 1) != result(dot))
         return false;
-    const Layout *held = &lowered(lowering, total)->storages->layout, *wanted = lowering->layouts->of_ops[dot->id];
-    return layout_same_threads(held, wanted) && held->registers.count == wanted->registers.count &&
-           memcmp(held->registers.bits, wanted->registers.bits, (size_t)held->registers.count) == 0;
+    return layout_equal(&lowered(lowering, total)->storages->layout, lowering->layouts->of_ops[dot->id]);
 }
 
 /* The dot of a loop that does nothing but add up products of its tiles; else NULL. Such a loop's fetching region may

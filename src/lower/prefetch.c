@@ -6,48 +6,7 @@
 #include <string.h>
 
 #include "lower/lowering.h"
-
-enum { MAX_VISITS = 64 };
-
-typedef struct Stream {
-    const Op *loop;
-    int visits;
-    bool failed;
-} Stream;
-
-static int64_t constant_step(Stream *stream, Value *step)
-{
-    int64_t number = 0;
-    stream->failed |= !is_integer_constant(step, &number) || number < 0 || number > INT32_MAX;
-    return stream->failed ? 0 : number;
-}
-
-/* What a trip adds to the value; for a pointer, in elements. */
-static int64_t step_of(Stream *stream, Value *value)
-{
-    const Region *body = stream->loop->regions[0];
-    value = without_views(value);
-    const Op *op = value->op;
-    if (!region_defines(body, value) || (op && op_is_leaf(op)) || (stream->failed |= ++stream->visits > MAX_VISITS))
-        return 0;
-    if (!op && value->index == 0)
-        return constant_step(stream, operand(stream->loop, LOOP_STEP));
-    const Op *update = op ? NULL : operand(body->last, value->index - 1)->op;
-    if (update && (update->kind == OP_ADD || update->kind == OP_ADD_POINTER) && operand(update, 0) == value)
-        return constant_step(stream, operand(update, 1));
-    if (op && op->kind == OP_CAST && !value->type.is_pointer)
-        return step_of(stream, operand(op, 0));
-    if (!op || (op->kind != OP_ADD && op->kind != OP_ADD_POINTER && op->kind != OP_MULTIPLY)) {
-        stream->failed = true;
-        return 0;
-    }
-    const int64_t left = step_of(stream, operand(op, 0)), right = step_of(stream, operand(op, 1));
-    int64_t step = left + right;
-    if (op->kind == OP_MULTIPLY && step)
-        step *= constant_step(stream, operand(op, left != 0));
-    stream->failed |= step > INT32_MAX;
-    return stream->failed ? 0 : step;
-}
+#include "opt/trip_step.h"
 
 static bool is_dealt_in_order(const Lowering *lowering, const Value *pointer, const Layout *layout)
 {
@@ -64,10 +23,10 @@ void prefetch_next_block(Lowering *lowering, const Op *load)
     const int bits = value_bits(pointer);
     const int line_bits = LINE_BYTE_BITS - trailing_zeros((uint64_t)scalar_info[pointer->type.scalar].bytes);
     const Layout *layout = lowering->layouts->homes[result(load)->id];
-    Stream stream = {.loop = load->parent->parent};
-    if (!lowering->plan->is_narrow || !stream.loop || stream.loop->kind != OP_FOR || load->as.cache != CACHE_DEFAULT ||
-        !layout || bits <= line_bits || bits - line_bits > layout->num_thread_bits ||
-        !is_dealt_in_order(lowering, pointer, layout) || step_of(&stream, pointer) != 1 << bits || stream.failed)
+    const Op *loop = load->parent->parent;
+    if (!lowering->plan->is_narrow || load->as.cache != CACHE_DEFAULT || !layout || bits <= line_bits ||
+        bits - line_bits > layout->num_thread_bits || !is_dealt_in_order(lowering, pointer, layout) ||
+        trip_step(loop, pointer) != 1 << bits)
         return;
 
     /* Thread t's first element is the block's element t, and it asks for line t. */
@@ -76,10 +35,10 @@ void prefetch_next_block(Lowering *lowering, const Op *load)
     Expression *block = make_binary(arena, element(lowering, pointer, &point), "-", thread);
     Expression *line = make_binary(arena, make_binary(arena, block, "+", number(lowering, 1 << bits)), "+",
                                    make_scaled(arena, thread, 1 << line_bits));
-    Expression *counter = scalar_value(lowering, stream.loop->regions[0]->arguments.items[0]);
-    Expression *next = make_binary(arena, counter, "+", bare(scalar_value(lowering, operand(stream.loop, LOOP_STEP))));
-    Expression *goes_on = make_binary(arena, next, stream.loop->as.loop.counts_down ? ">" : "<",
-                                      bare(scalar_value(lowering, operand(stream.loop, LOOP_STOP))));
+    Expression *counter = scalar_value(lowering, loop->regions[0]->arguments.items[0]);
+    Expression *next = make_binary(arena, counter, "+", bare(scalar_value(lowering, operand(loop, LOOP_STEP))));
+    Expression *goes_on = make_binary(arena, next, loop->as.loop.counts_down ? ">" : "<",
+                                      bare(scalar_value(lowering, operand(loop, LOOP_STOP))));
     Expression *has_line =
         first_thread_test(lowering, bit_range(0, layout->num_thread_bits) & ~bit_range(0, bits - line_bits));
     Body *outer = lowering->body;

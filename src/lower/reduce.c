@@ -107,8 +107,15 @@ static void share_with_warps(Reducer *reducer)
     list_add_set(&reducer->warps, reducer->axis & layout_thread_set(&reducer->layout, LANE_BITS, MAX_THREAD_BITS));
     if (!reducer->warps.count)
         return;
-    BitList order = reducer->warps;
-    list_add_set(&order, all_bits(operand(reducer->op, 0)) & ~reducer->axis);
+    /* A thread's totals lie side by side, so that they move as vectors; a single one lies beside the other warps'. */
+    const Layout *layout = &reducer->layout;
+    const uint32_t kept = all_bits(operand(reducer->op, 0)) & ~reducer->axis;
+    const int vector_bits = trailing_zeros((uint64_t)(VECTOR_BYTES / type_bytes(result(reducer->op)->type)));
+    BitList order = layout->registers.count ? list_slice(&layout->registers, 0, vector_bits) : reducer->warps;
+    for (int bit = 0; bit < layout->num_thread_bits; bit++)
+        list_add_set(&order, layout->thread[bit] == COPIES ? 0 : kept & 1U << layout->thread[bit]);
+    list_add_set(&order, kept);
+    list_add_set(&order, list_set(&reducer->warps));
     reducer->tiles = share_partials(reducer->lowering, reducer->op, reducer->totals, &reducer->layout, &order);
     PUSH(reducer->lowering->arena, reducer->lowering->reducers, reducer);
 }
@@ -131,6 +138,31 @@ static void reduce_warps(const Reducer *reducer)
     combine(lowering, op, totals, totals, tile_places(lowering, op, tiles, &point));
 }
 
+/* For `total += sum(x)` in a loop that makes no other use of either: the loop's result for `total`. Else NULL. */
+static Value *running_total(const Lowering *lowering, const Op *op, const Layout *layout)
+{
+    const Op *loop = op->parent->parent, *combiner = simple_combiner(op);
+    if (lowering->plan->is_plain || !combiner || !loop || (loop->kind != OP_FOR && loop->kind != OP_PIPELINE) ||
+        !has_one_user(lowering->survey, result(op)))
+        return NULL;
+    const Op *update = surveyed(lowering->survey, result(op))->users.items[0];
+    if (update->kind != combiner->kind || update->parent != op->parent)
+        return NULL;
+    const Value *total = operand(update, operand(update, 0) == result(op));
+    if (total->region != op->parent || total->index == 0 || !has_one_user(lowering->survey, total) ||
+        !has_one_user(lowering->survey, result(update)) ||
+        operand(op->parent->last, total->index - 1) != result(update) || is_block(total) != is_block(result(op)))
+        return NULL;
+    /* Every thread starts from the first value, so that must not count twice. */
+    const bool may_repeat =
+        update->kind == OP_MINIMUM || update->kind == OP_MAXIMUM ||
+        (update->kind == OP_ADD && is_zero_constant(operand(loop, LOOP_INITIAL + total->index - 1)));
+    const Layout *home = lowering->layouts->homes[result(update)->id];
+    const bool stays = !is_block(total) || (layout_equal(&lowered(lowering, total)->storages->layout, layout) &&
+                                            layout_equal(home, layout));
+    return may_repeat && stays ? loop->results.items[total->index - 1] : NULL;
+}
+
 void lower_reduce(Lowering *lowering, const Op *op)
 {
     Body *outer = lowering->body;
@@ -142,8 +174,32 @@ void lower_reduce(Lowering *lowering, const Op *op)
     const BitList along = list_filter(&layout->registers, reducer->axis);
     reduce_registers(reducer, &along);
     lowering->body = outer;
+    const Value *total = running_total(lowering, op, &lowered(lowering, result(op))->storages->layout);
+    if (total && (layout_thread_set(layout, 0, MAX_THREAD_BITS) & reducer->axis)) {
+        write_comment(lowering, "Each thread keeps to its own elements until the loop ends.");
+        lowered(lowering, total)->unfinished = reducer;
+        return;
+    }
     reduce_lanes(reducer);
     share_with_warps(reducer);
+}
+
+void finish_running_totals(Lowering *lowering, const Op *loop)
+{
+    for (int i = 0; i < loop->results.count; i++) {
+        const Lowered *total = lowered(lowering, loop->results.items[i]);
+        if (!total->unfinished)
+            continue;
+        total->unfinished->totals[0] = total->storages->variable;
+        reduce_lanes(total->unfinished);
+        share_with_warps(total->unfinished);
+    }
+    Body *outer = lowering->body;
+    for (int i = 0; i < lowering->reducers.count; i++) {
+        reduce_warps(lowering->reducers.items[i]);
+        lowering->body = outer;
+    }
+    lowering->reducers.count = 0;
 }
 
 static bool can_wait_past(const Lowering *lowering, const Op *op)

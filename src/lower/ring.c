@@ -4,6 +4,7 @@
  * is done with them. `stage` goes round the ring over all loops and programs, so the producer is already fetching
  * for the next program while the consumers store this one's results.
  */
+
 #include "lower/lowering.h"
 
 static Expression *barrier_at(Lowering *lowering, Variable *barriers, Expression *stage)
@@ -16,7 +17,8 @@ void begin_ring_trip(Lowering *lowering, const Op *loop)
     Arena *arena = lowering->arena;
     Ring *ring = lowering->ring;
     Expression *stage = use(lowering, ring->stage), *phase = use(lowering, ring->phase);
-    place_tiles(lowering, loop, ring->bytes, NULL, make_scaled(arena, stage, lowering->plan->roles->stage_bytes));
+    place_tiles(lowering, loop, ring->bytes, NULL, make_scaled(arena, stage, lowering->plan->roles->stage_bytes),
+                "tile");
     ring->filled = barrier_at(lowering, ring->filled_barriers, stage);
     ring->emptied = barrier_at(lowering, ring->emptied_barriers, stage);
     Expression *wait = ring->is_producer ? MAKE_CALL(arena, "mbarrier_wait", ring->emptied,
@@ -25,11 +27,20 @@ void begin_ring_trip(Lowering *lowering, const Op *loop)
     write_statement(lowering, (Statement){.kind = STATEMENT_EVALUATE,
                                           .value = wait,
                                           .comment = ring->is_producer ? "the stage is free" : "its tiles are in"});
+    ring->is_read_by_threads = false;
+    if (!ring->is_producer) {
+        write_action(lowering, "fence_async_proxy");
+        annotate(lowering->body->last, "wgmma must see tiles that threads copied");
+    }
 }
 
 void end_ring_trip(Lowering *lowering)
 {
     const Ring *ring = lowering->ring;
+    if (!ring->is_producer && ring->is_read_by_threads && lowering->out->maps.count) {
+        write_action(lowering, "fence_async_proxy");
+        annotate(lowering->body->last, "TMA must not overwrite the stage before the reads above");
+    }
     Expression *arrival = MAKE_CALL(lowering->arena, "warp_arrive", ring->is_producer ? ring->filled : ring->emptied);
     write_statement(lowering,
                     (Statement){.kind = STATEMENT_EVALUATE, .value = arrival, .frees_stage = !ring->is_producer});

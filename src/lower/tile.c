@@ -130,6 +130,8 @@ Expression *tile_place(Lowering *lowering, const Tile *tile, Expression *origin,
     for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
         flipped |= tile->position[bit] >= 0 && has_bit(flipped_positions, tile->position[bit]) ? 1U << bit : 0;
     Arena *arena = lowering->arena;
+    if (lowering->ring && !tile->buffer)
+        lowering->ring->is_read_by_threads = true;
     Expression *offset = make_xor(arena, origin, weighted_sum(lowering, point, tile->position, bits & flipped));
     offset = make_xor(arena, offset, weighted_sum(lowering, point, tile->swizzle, bits));
     offset = make_sum(arena, offset, weighted_sum(lowering, point, tile->position, bits & ~flipped));

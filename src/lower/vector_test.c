@@ -116,6 +116,36 @@ static void test_term(Tester *tester, Value *term, Point point)
         require(tester, element_at(tester, term, &point, trend == TREND_HOLDS ? 0 : tester->length - 1));
 }
 
+static void require_aligned_at(Tester *tester, const Op *access, const Point *point, int bytes)
+{
+    Arena *arena = tester->lowering->arena;
+    Expression *address = make_address(arena, access_place(tester->lowering, access, point));
+    require(tester, MAKE_CALL(arena, "is_aligned", address, number(tester->lowering, bytes)));
+}
+
+/* A thread's vectors of a strided tile are all aligned if the first is, and each that is one step from it. That test
+ * can be made once, outside their loop. */
+static void require_alignment(Tester *tester, const Op *access, Point point, int bytes)
+{
+    const Lowering *lowering = tester->lowering;
+    const Value *pointer = operand(access, ACCESS_POINTER);
+    uint32_t steps = 0;
+    for (int bit = 0; access->kind == OP_FETCH && bit < value_bits(pointer); bit++)
+        steps |= point.bits[bit].source && point.bits[bit].source != lowering->out->thread ? 1U << bit : 0;
+    steps = steps & ~surveyed(lowering->survey, pointer)->affine ? 0 : steps;
+    for (int bit = 0; bit < value_bits(pointer); bit++)
+        if (has_bit(steps, bit))
+            point.bits[bit] = (Bit){NULL, 0, point.bits[bit].rank};
+    require_aligned_at(tester, access, &point, bytes);
+    for (int bit = 0; bit < value_bits(pointer); bit++) {
+        if (!has_bit(steps, bit))
+            continue;
+        point.bits[bit].bit = 1;
+        require_aligned_at(tester, access, &point, bytes);
+        point.bits[bit].bit = 0;
+    }
+}
+
 VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point, Variable *counter, bool can_cut)
 {
     Arena *arena = lowering->arena;
@@ -128,26 +158,16 @@ VectorTest vector_test(Lowering *lowering, const Op *access, const Point *point,
         test_term(&tester, operand(access, ACCESS_MASK), *point);
     const bool tests_address =
         counter && 1 << alignment_apart_from(&lowering->facts[pointer->id], bits_from(point, counter)) < bytes;
-    if (tests_address) {
-        const Point first = point_at(*point, counter, 0);
-        require(&tester, MAKE_CALL(arena, "is_aligned", make_address(arena, access_place(lowering, access, &first)),
-                                   number(lowering, bytes)));
-    }
+    if (tests_address)
+        require_alignment(&tester, access, point_at(*point, counter, 0), bytes);
 
-    VectorTest test = {tester.whole, number(lowering, bytes), tester.whole != NULL, !tester.may_leave_elements, false};
+    VectorTest test = {tester.whole, number(lowering, bytes), tester.whole, !tester.may_leave_elements};
     if (lowering->out->aligned)
         test.condition = make_and(arena, use(lowering, lowering->out->aligned), test.condition);
     if (tester.count)
         test.bytes = make_scaled(
             arena, MAKE_CALL(arena, "clamp", tester.count, number(lowering, 0), number(lowering, tester.length)),
             element_bytes);
-    if (lowering->fetch_guard) {
-        /* Even a copy of nothing needs an aligned address, which a negative quotient could upset. */
-        const Facts *facts = &lowering->facts[pointer->id];
-        test.copies_unasked = tester.whole && !tests_address && !(facts->conditional & constant_bits(facts));
-        tester.present = make_and(
-            arena, make_and(arena, lowering->fetch_guard, test.copies_unasked ? tester.whole : NULL), tester.present);
-    }
     if (tester.present)
         test.bytes = make_select(arena, tester.present, test.bytes, number(lowering, 0));
     return test;

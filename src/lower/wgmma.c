@@ -4,7 +4,7 @@
  */
 #include "lower/dot.h"
 
-enum { WGMMA_M_BITS = 6, WGMMA_MAX_N_BITS = 8, MIN_ROW_BYTES = 32, DESCRIPTOR_UNIT = 16 };
+enum { WGMMA_MAX_N_BITS = 8, MIN_ROW_BYTES = 32, DESCRIPTOR_UNIT = 16 };
 
 /* An operand as wgmma sees it in shared memory. */
 typedef struct Descriptor {

@@ -9,6 +9,8 @@
 
 #include "opt/survey.h"
 
+enum { VECTOR_BYTES = 16 }; /* the most that one instruction moves for a thread */
+
 typedef struct Facts {
     uint32_t linear;
     uint32_t conditional; /* steps that hold only where the left sides of // and % are not negative */

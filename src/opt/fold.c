@@ -186,9 +186,37 @@ static bool is_square(const Op *call)
            (type_is_float(exponent->type) ? exponent->op->as.real == 2 : exponent->op->as.integer == 2);
 }
 
+/* A mask that the author has named is not merged with its twins. */
+static bool are_equal_masks(const Value *left, const Value *right)
+{
+    if (left == right || !left->op || !right->op || left->op->kind != right->op->kind)
+        return left == right;
+    return op_has(left->op, COMPARISON) && operand(left->op, 0) == operand(right->op, 0) &&
+           operand(left->op, 1) == operand(right->op, 1);
+}
+
+static bool is_positive_zero(const Value *value)
+{
+    return is_made_by(value, OP_CONSTANT) && value->op->as.integer == 0;
+}
+
+/* `where(mask, x, 0)`, of an x that was loaded as zero outside that mask. */
+static bool masks_again(const Op *select)
+{
+    const Value *kept = operand(select, 1);
+    while (is_made_by(kept, OP_CAST))
+        kept = operand(kept->op, 0);
+    if (!is_made_by(kept, OP_LOAD) || !operand(kept->op, ACCESS_MASK) || !operand(kept->op, ACCESS_VALUE))
+        return false;
+    return are_equal_masks(operand(select, 0), operand(kept->op, ACCESS_MASK)) &&
+           is_positive_zero(operand(select, 2)) && is_positive_zero(operand(kept->op, ACCESS_VALUE));
+}
+
 static Value *fold_elementwise(Builder *builder, const Op *op)
 {
     int64_t condition = 0;
+    if (op->kind == OP_SELECT && masks_again(op))
+        return operand(op, 1);
     if (op->kind == OP_SELECT)
         return is_integer_constant(operand(op, 0), &condition) ? operand(op, condition ? 1 : 2) : NULL;
     if (op->kind == OP_CAST)

@@ -140,21 +140,32 @@ static void drop_unchanged_carried(Simplifier *simplifier, Op *op)
     }
 }
 
-/* Moves the arm that a constant condition chooses in front of the IF. */
-static bool inline_constant_branch(Simplifier *simplifier, Op *op)
+/* Moves one of the op's regions in front of it. */
+static bool inline_region(Simplifier *simplifier, Op *op, Region *region)
 {
-    int64_t condition = 0;
-    if (op->kind != OP_IF || !is_integer_constant(operand(op, 0), &condition))
+    if (region->last->kind != OP_YIELD)
         return false;
-    Region *arm = op->regions[!condition];
-    if (arm->last->kind != OP_YIELD)
-        return false;
+    for (int i = 0; i < region->arguments.count; i++)
+        replace(simplifier, region->arguments.items[i], operand(op, i ? LOOP_INITIAL + i - 1 : LOOP_START));
     for (int i = 0; i < op->results.count; i++)
-        replace(simplifier, op->results.items[i], operand(arm->last, i));
-    FOR_EACH_OP (inner, arm)
+        replace(simplifier, op->results.items[i], operand(region->last, i));
+    FOR_EACH_OP (inner, region)
         if (inner->kind != OP_YIELD)
             region_insert(op->parent, op, inner);
     return true;
+}
+
+/* A branch on a constant, or a loop of at most one trip. */
+static bool inline_constant_control(Simplifier *simplifier, Op *op)
+{
+    int64_t number = 0;
+    if (op->kind == OP_IF && is_integer_constant(operand(op, 0), &number))
+        return inline_region(simplifier, op, op->regions[!number]);
+    if (op->kind != OP_FOR || !has_constant_trips(op, &number) || number > 1)
+        return false;
+    for (int i = 0; number == 0 && i < op->results.count; i++)
+        replace(simplifier, op->results.items[i], operand(op, LOOP_INITIAL + i));
+    return number == 0 || inline_region(simplifier, op, op->regions[0]);
 }
 
 static bool is_view_of(const Op *view, const Op *op)
@@ -180,7 +191,7 @@ static bool simplify_op(Simplifier *simplifier, Op *op)
         simpler = find_equal(simplifier, op);
     if (simpler)
         replace(simplifier, result(op), simpler);
-    return simpler || inline_constant_branch(simplifier, op);
+    return simpler || inline_constant_control(simplifier, op);
 }
 
 static void simplify_region(Simplifier *simplifier, Region *region)

@@ -37,6 +37,11 @@ static inline ValueSurvey *surveyed(const Survey *survey, const Value *value)
     return &survey->values[value->id];
 }
 
+static inline bool has_one_user(const Survey *survey, const Value *value)
+{
+    return surveyed(survey, value)->users.count == 1;
+}
+
 /* Whether the integer sum, difference or product is known, or may be assumed, to fit its type. */
 bool cannot_overflow(const Survey *survey, const Value *value);
 /* Whether the kernel may write what a load reads. Pointers read from different tables count as different parameters do.

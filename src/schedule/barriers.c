@@ -86,18 +86,10 @@ static void add_all(const Placer *placer, Pending *pending, const Pending *more)
         add_effect(placer, pending, more->items[i]);
 }
 
-static bool is_left_to_its_warps(const ThreadKernel *kernel, const Buffer *buffer)
-{
-    for (int i = 0; i < kernel->buffers.count; i++)
-        if (kernel->buffers.items[i] != buffer && overlaps(kernel->buffers.items[i], buffer))
-            return false;
-    return buffer->is_within_warps;
-}
-
-static bool touches_shared(const ThreadKernel *kernel, const Pending *pending)
+static bool touches_shared(const Pending *pending)
 {
     for (int i = 0; i < pending->count; i++)
-        if (pending->items[i].buffer && !is_left_to_its_warps(kernel, pending->items[i].buffer))
+        if (pending->items[i].buffer)
             return true;
     return false;
 }
@@ -117,7 +109,7 @@ static void walk_trip(Placer *placer, Statement *loop, Pending *pending)
         Effect *effect = &pending->items[i];
         for (int j = 0; j < 2; j++) {
             const Region *region = loop->region->parent->regions[j];
-            if (effect->address && region && region_defines(region, effect->address))
+            if (effect->address && region && region != effect->walked && region_defines(region, effect->address))
                 effect->address = NULL;
         }
     }
@@ -154,6 +146,22 @@ static Statement *walk_loop(Placer *placer, Statement *loop, Pending *pending)
     return loop;
 }
 
+/* A warp that writes a tile of its own again waits only for its own lanes. Returns where the effect then is. */
+static Statement *order_lanes(const Placer *placer, Statement *statement, const Pending *pending)
+{
+    Effect *effect = statement->effect;
+    if (!effect->buffer || !effect->buffer->is_within_warps || !effect->writes || effect->has_warp_barrier)
+        return statement;
+    for (int i = 0; i < pending->count; i++)
+        effect->has_warp_barrier |= pending->items[i].buffer == effect->buffer;
+    if (!effect->has_warp_barrier)
+        return statement;
+    return add_barrier(placer, statement,
+                       &(Statement){.kind = STATEMENT_EVALUATE,
+                                    .value = make_node(placer->kernel->arena, EXPRESSION_CALL, "__syncwarp", NULL, 0),
+                                    .comment = "the warp is done with what its bytes held"});
+}
+
 /* Effects that stand together describe one piece of code, so a barrier goes before them all. Returns the last. */
 static Statement *walk_effects(Placer *placer, Statement *statement, Pending *pending)
 {
@@ -168,6 +176,7 @@ static Statement *walk_effects(Placer *placer, Statement *statement, Pending *pe
         pending->count = 0;
     }
     for (;; statement = statement->next) {
+        statement = order_lanes(placer, statement, pending);
         add_effect(placer, pending, *statement->effect);
         if (!statement->next || statement->next->kind != STATEMENT_EFFECT)
             return statement;
@@ -189,8 +198,7 @@ static void walk(Placer *placer, Body *body, Pending *pending)
             add_all(placer, pending, &otherwise);
         } else if (statement->kind == STATEMENT_BREAK) {
             add_all(placer, placer->at_break, pending);
-        } else if (statement->kind == STATEMENT_CONTINUE && touches_shared(placer->kernel, pending) &&
-                   !placer->is_trial) {
+        } else if (statement->kind == STATEMENT_CONTINUE && touches_shared(pending) && !placer->is_trial) {
             statement = add_barrier(
                 placer, statement,
                 &(Statement){.kind = STATEMENT_BARRIER, .comment = "the next program reuses the shared memory"});

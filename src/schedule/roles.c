@@ -50,6 +50,11 @@ static bool is_alike_in_all_programs(const Value *value, int depth)
         return !value->region->parent;
     if (depth == 0 || value->op->kind == OP_PROGRAM_ID || !op_has(value->op, PURE))
         return false;
+    /* `min(size, total - start)` shortens only the last. */
+    for (int i = 0; i < 2 && value->op->kind == OP_MINIMUM; i++)
+        if (is_made_by(operand(value->op, i), OP_SUBTRACT) &&
+            is_alike_in_all_programs(operand(operand(value->op, i)->op, 0), depth - 1))
+            return is_alike_in_all_programs(operand(value->op, !i), depth - 1);
     for (int i = 0; i < value->op->operands.count; i++)
         if (!is_alike_in_all_programs(operand(value->op, i), depth - 1))
             return false;
@@ -115,10 +120,13 @@ bool split_roles(const Survey *survey, Roles *roles)
         return false;
     *roles = (Roles){find_liveness(kernel, is_producer_effect), find_liveness(kernel, is_consumer_effect),
                      .most_blocks = INT32_MAX, .is_persistent = true};
+    bool has_tall_dot = false;
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
-        if (op->kind == OP_DOT)
+        if (op->kind == OP_DOT) {
             roles->most_blocks = minimum(roles->most_blocks, blocks_for_dot(op));
+            has_tall_dot |= dot_shape(op).m >= WGMMA_M_BITS;
+        }
         if (roles->producer.ops[op->id] && !producer_can_run(survey, op))
             return false;
         const bool is_relaxed = op->kind == OP_ATOMIC && !op->as.atomic.acquires;
@@ -128,5 +136,7 @@ bool split_roles(const Survey *survey, Roles *roles)
         if (op->kind == OP_PIPELINE)
             add_pipeline(roles, survey, op);
     }
-    return roles->stage_bytes > 0;
+    /* Without wgmma, small tiles are better served by the many blocks that portable code fits in a multiprocessor. */
+    enum { LARGE_STAGE_BYTES = 16 * 1024 };
+    return roles->stage_bytes >= (has_tall_dot ? 1 : LARGE_STAGE_BYTES);
 }

@@ -40,7 +40,8 @@ typedef struct Effect {
     bool acquires;        /* comes before every later one */
     const Value *address; /* with `layout`: equal in two effects if each thread meets only its own elements */
     const Layout *layout;
-    bool is_by_first_thread;
+    const Region *walked; /* a loop's body, no two of whose trips share an element of `address` */
+    bool is_by_first_thread, has_warp_barrier;
     int commutes;     /* atomics of one nonzero class need no order among them */
     bool is_repeated; /* marked once before, ahead of barriers of its own, so it calls for none but must stay pending */
 } Effect;
@@ -76,7 +77,8 @@ typedef struct Statement {
     Variable *variable;
     Expression *target, *value, *start, *step;
     Body body, otherwise;
-    bool is_unrolled;
+    bool is_unrolled;         /* a loop of ours over a thread's elements or lanes */
+    bool asks_to_unroll;      /* one of the source's */
     Expression *unroll_count; /* NULL: wholly */
     const Region *region;     /* that a loop repeats, if it is one of the source's */
     Span source;

@@ -157,6 +157,7 @@ int main(void)
     check_launches();
     check_launches();
     /* Each of the two portable variants asked once. */
+    REQUIRE(devices[0].num_requests == 2 || CUDART_VERSION < 12050);
     REQUIRE(devices[1].num_requests == 2 || CUDART_VERSION < 12050);
     /* As after cudaDeviceReset. */
     devices[2].num_resets++;
