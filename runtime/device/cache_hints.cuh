@@ -2,7 +2,7 @@
 #pragma once
 
 // helper: prefetch_line
-// Starts bringing the 128 bytes round the address into the L2 cache. No address is an error.
+// Starts bringing the 128 bytes round the address into the L2 cache.
 static __device__ __forceinline__ void prefetch_line([[maybe_unused]] const void *address)
 {
 #ifdef __CUDA_ARCH__

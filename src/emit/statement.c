@@ -156,7 +156,9 @@ const char *barrier_reason(Arena *arena, const Statement *barrier)
     if (!earlier)
         return barrier->comment;
     const char *name = earlier->buffer->tile ? earlier->buffer->tile->pointer->name : NULL;
-    name = name ? name : earlier->buffer->stage_bytes ? "the ring" : "a tile";
+    if (earlier->buffer->stage_bytes)
+        return "all threads are done with the ring, so its bytes can be reused";
+    name = name ? name : "a tile";
     return earlier->writes ? string_format(arena, "all threads have written their parts of %s", name)
                            : string_format(arena, "all threads have read %s, so its bytes can be reused", name);
 }

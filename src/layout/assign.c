@@ -314,6 +314,21 @@ static const Layout *wanted_layout(const Layouts *layouts, const Value *value, i
     return NULL;
 }
 
+/* The bits of an axis along which something computed from the value is reduced in its own region; else none. */
+static uint32_t reduced_bits(const Layouts *layouts, const Value *value, const Region *region, int *budget)
+{
+    const OpList *users = &surveyed(layouts->survey, value)->users;
+    uint32_t bits = 0;
+    for (int i = 0; i < users->count && !bits && --*budget > 0; i++) {
+        const Op *user = users->items[i];
+        if (user->parent == region && user->kind == OP_REDUCE)
+            bits = axis_bits(value->type.shape, user->as.fold.axis);
+        else if (user->parent == region && op_has(user, ELEMENTWISE))
+            bits = reduced_bits(layouts, result(user), region, budget);
+    }
+    return bits;
+}
+
 static const Layout *settled_layout(const Layouts *layouts, const Carried *carried, const Value *last)
 {
     int budget = 64;
@@ -322,7 +337,15 @@ static const Layout *settled_layout(const Layouts *layouts, const Carried *carri
         if (wanted)
             return wanted;
     }
-    return natural_layout(layouts, last);
+    /* A recurrence's state is free to lie so that each trip's reduction stays within threads. */
+    const Value *state = carried->targets[0];
+    const uint32_t reduced = state->region ? reduced_bits(layouts, state, state->region, &budget) : 0;
+    if (!reduced || reduced == all_bits(state))
+        return natural_layout(layouts, last);
+    BitList order = {0};
+    list_add_set(&order, all_bits(state) & ~reduced);
+    list_add_set(&order, reduced);
+    return keep(layouts, layout_blocked(&order, 0, layouts->num_thread_bits));
 }
 
 static void move_carried(Assigner *assigner, const Carried *carried, const Layout *layout)

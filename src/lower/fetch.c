@@ -66,14 +66,6 @@ static void spare_registers(Lowering *lowering, const Op *op, const Point *point
     }
 }
 
-/* wgmma sees ordinary stores only after a fence. That is costly among copies, so only their path has one. */
-static void fence_stores(Lowering *lowering, Body *path)
-{
-    lowering->body = path;
-    if (lowering->ring)
-        write_action(lowering, "fence_async_proxy");
-}
-
 /* Addresses may be consecutive across axes, in an order that the tile does not keep. */
 static BitList fetch_vector(const Lowering *lowering, const Op *op, const Tile *tile)
 {
@@ -176,7 +168,7 @@ void lower_fetch(Lowering *lowering, const Op *op)
     Body *outer = lowering->body, copies = {0};
     if (fetch.bytes < MIN_ASYNC_BYTES) {
         fetch_all_elements(lowering, &fetch, false);
-        fence_stores(lowering, outer);
+
         return;
     }
     const Vectors vectors = visit_copies(lowering, &fetch, &copies);
@@ -192,7 +184,6 @@ void lower_fetch(Lowering *lowering, const Op *op)
         fetch_all_elements(lowering, &fetch, vectors.test.dynamic != NULL);
     else
         fetch_elements(lowering, op, fetch.origin, &vectors.point, vectors.counter, vectors.test.dynamic != NULL);
-    fence_stores(lowering, &branch->otherwise);
 }
 
 Body lower_fetch_apart(Lowering *lowering, const Op *op, Expression *guard)

@@ -28,7 +28,8 @@ static void lower_role_loop(Lowering *lowering, const Op *op)
     end_ring_trip(lowering);
 }
 
-static RingLoop declare_ring_loop(Lowering *lowering, const Op *op)
+/* `is_filled_first`: no barrier of its own comes before the first copies. */
+static RingLoop declare_ring_loop(Lowering *lowering, const Op *op, bool is_filled_first)
 {
     const int wanted = op->as.loop.num_stages, stage_bytes = bytes_of_stage(op);
     write_comment(lowering, "Tiles pass through a ring of stages in shared memory: all but one are being fetched.");
@@ -36,7 +37,8 @@ static RingLoop declare_ring_loop(Lowering *lowering, const Op *op)
     loop.buffer->stage_bytes = stage_bytes;
     loop.buffer->is_elastic = wanted > MIN_STAGES && loop.buffer->bytes > DEFAULT_SHARED_BYTES;
     loop.stages = use(lowering, declare_stages(lowering, loop.buffer, &loop.ring));
-    write_effect(lowering, (Effect){.buffer = loop.buffer});
+    write_effect(lowering,
+                 (Effect){.buffer = loop.buffer, .writes = is_filled_first, .restarts_ring = is_filled_first});
     for (int i = 0; i < 2; i++) {
         Value *start = operand(op, LOOP_START);
         Variable *counter = declare(lowering, value_type(lowering, start), NULL, 0, scalar_value(lowering, start));
@@ -150,6 +152,7 @@ static void lower_product_loop(Lowering *lowering, const RingLoop *loop, const O
 {
     Arena *arena = lowering->arena;
     Body *outer = lowering->body;
+
     open_trips(lowering, loop, number(lowering, 1), loop->stages);
     fetch_unless_done(lowering, loop);
     FOR_EACH_OP (op, loop->op->regions[1])
@@ -166,7 +169,7 @@ static void lower_product_loop(Lowering *lowering, const RingLoop *loop, const O
     wait_for_tiles(lowering, loop);
     run_product_trip(lowering, loop, &product);
     lowering->body = outer;
-    write_statement(lowering, (Statement){.kind = STATEMENT_BARRIER, .comment = "all threads are done with the ring"});
+
     open_if(lowering, make_binary(arena, use(lowering, loop->counters[0]),
                                   "!=", bare(scalar_value(lowering, operand(loop->op, LOOP_START)))));
     multiply_held_slice(lowering, &product);
@@ -220,8 +223,8 @@ void lower_pipeline(Lowering *lowering, const Op *op)
         lower_role_loop(lowering, op);
         return;
     }
-    const RingLoop loop = declare_ring_loop(lowering, op);
     const Op *dot = sole_product(lowering, op);
+    const RingLoop loop = declare_ring_loop(lowering, op, dot != NULL);
     if (dot)
         lower_product_loop(lowering, &loop, dot);
     else

@@ -1,12 +1,14 @@
-/* prefetch.c: a loop that streams through a row asks the L2 cache for the next trip's block.
+/* prefetch.c: a loop that streams through memory asks the L2 cache for a later trip's block.
  *
- * Single elements keep too few bytes in flight to fill the memory bus. Vectors keep enough, and gain nothing.
+ * Single elements keep too few bytes in flight to fill the memory bus, and so do small blocks. Vectors of a large block
+ * keep enough, and gain nothing.
  */
-
 #include <string.h>
 
 #include "lower/lowering.h"
 #include "opt/trip_step.h"
+
+enum { SMALL_TRIPS_AHEAD = 4 };
 
 static bool is_dealt_in_order(const Lowering *lowering, const Value *pointer, const Layout *layout)
 {
@@ -16,35 +18,64 @@ static bool is_dealt_in_order(const Lowering *lowering, const Value *pointer, co
            memcmp(run, layout->thread, (size_t)layout->num_thread_bits) == 0;
 }
 
-void prefetch_next_block(Lowering *lowering, const Op *load)
+/* `takes_part` may be NULL. */
+static void write_prefetch(Lowering *lowering, const Op *loop, int trips, Expression *takes_part, Expression *address)
+{
+    Arena *arena = lowering->arena;
+    Expression *counter = scalar_value(lowering, loop->regions[0]->arguments.items[0]);
+    Expression *later = make_binary(arena, counter, "+",
+                                    make_scaled(arena, bare(scalar_value(lowering, operand(loop, LOOP_STEP))), trips));
+    Expression *goes_on = make_binary(arena, later, loop->as.loop.counts_down ? ">" : "<",
+                                      bare(scalar_value(lowering, operand(loop, LOOP_STOP))));
+    Body *outer = lowering->body;
+    open_if(lowering, make_and(arena, takes_part, goes_on));
+    write_statement(lowering, (Statement){.kind = STATEMENT_EVALUATE,
+                                          .value = MAKE_CALL(arena, "prefetch_line", address),
+                                          .comment = "of a later trip's block"});
+    lowering->body = outer;
+}
+
+/* Thread t's first element is the block's element t, and it asks for line t. */
+static void prefetch_row(Lowering *lowering, const Op *load, int64_t step)
 {
     Arena *arena = lowering->arena;
     Value *pointer = operand(load, ACCESS_POINTER);
     const int bits = value_bits(pointer);
     const int line_bits = LINE_BYTE_BITS - trailing_zeros((uint64_t)scalar_info[pointer->type.scalar].bytes);
     const Layout *layout = lowering->layouts->homes[result(load)->id];
-    const Op *loop = load->parent->parent;
-    if (!lowering->plan->is_narrow || load->as.cache != CACHE_DEFAULT || !layout || bits <= line_bits ||
-        bits - line_bits > layout->num_thread_bits || !is_dealt_in_order(lowering, pointer, layout) ||
-        trip_step(loop, pointer) != 1 << bits)
+    if (!layout || bits <= line_bits || bits - line_bits > layout->num_thread_bits ||
+        !is_dealt_in_order(lowering, pointer, layout) || step != 1 << bits)
         return;
-
-    /* Thread t's first element is the block's element t, and it asks for line t. */
     const Point point = thread_point(lowering, layout);
     Expression *thread = use(lowering, lowering->out->thread);
     Expression *block = make_binary(arena, element(lowering, pointer, &point), "-", thread);
-    Expression *line = make_binary(arena, make_binary(arena, block, "+", number(lowering, 1 << bits)), "+",
+    Expression *line = make_binary(arena, make_binary(arena, block, "+", number(lowering, step)), "+",
                                    make_scaled(arena, thread, 1 << line_bits));
-    Expression *counter = scalar_value(lowering, loop->regions[0]->arguments.items[0]);
-    Expression *next = make_binary(arena, counter, "+", bare(scalar_value(lowering, operand(loop, LOOP_STEP))));
-    Expression *goes_on = make_binary(arena, next, loop->as.loop.counts_down ? ">" : "<",
-                                      bare(scalar_value(lowering, operand(loop, LOOP_STOP))));
     Expression *has_line =
         first_thread_test(lowering, bit_range(0, layout->num_thread_bits) & ~bit_range(0, bits - line_bits));
-    Body *outer = lowering->body;
-    open_if(lowering, make_and(arena, has_line, goes_on));
-    write_statement(lowering, (Statement){.kind = STATEMENT_EVALUATE,
-                                          .value = MAKE_CALL(arena, "prefetch_line", line),
-                                          .comment = "of the next trip's block"});
-    lowering->body = outer;
+    write_prefetch(lowering, load->parent->parent, 1, has_line, line);
+}
+
+/* A trip of a recurrence is much shorter than the wait for memory, so it asks several trips ahead. */
+static void prefetch_small_block(Lowering *lowering, const Op *load, int64_t step)
+{
+    Value *pointer = operand(load, ACCESS_POINTER);
+    if (lowering->layouts->homes[pointer->id] || step * SMALL_TRIPS_AHEAD > INT32_MAX ||
+        step * SMALL_TRIPS_AHEAD * scalar_info[pointer->type.scalar].bytes < 1 << LINE_BYTE_BITS)
+        return;
+    const Point point = thread_point(lowering, natural_layout(lowering->layouts, pointer));
+    Expression *address = make_binary(lowering->arena, element(lowering, pointer, &point), "+",
+                                      number(lowering, step * SMALL_TRIPS_AHEAD));
+    write_prefetch(lowering, load->parent->parent, SMALL_TRIPS_AHEAD, NULL, address);
+}
+
+void prefetch_next_block(Lowering *lowering, const Op *load)
+{
+    Value *pointer = operand(load, ACCESS_POINTER);
+    const int64_t step =
+        lowering->plan->is_plain || load->as.cache != CACHE_DEFAULT ? 0 : trip_step(load->parent->parent, pointer);
+    if (step && value_bits(pointer) <= lowering->layouts->num_thread_bits + 1)
+        prefetch_small_block(lowering, load, step);
+    else if (step && lowering->plan->is_narrow)
+        prefetch_row(lowering, load, step);
 }

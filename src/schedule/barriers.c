@@ -25,7 +25,7 @@ static bool overlaps(const Buffer *left, const Buffer *right)
 
 static bool shares_bytes(const Effect *earlier, const Effect *later)
 {
-    const bool orders_itself = later->buffer->stage_bytes || later->buffer->is_within_warps;
+    const bool orders_itself = (later->buffer->stage_bytes && !later->restarts_ring) || later->buffer->is_within_warps;
     return overlaps(earlier->buffer, later->buffer) && !(earlier->buffer == later->buffer && orders_itself);
 }
 

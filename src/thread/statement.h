@@ -42,7 +42,8 @@ typedef struct Effect {
     const Layout *layout;
     const Region *walked; /* a loop's body, no two of whose trips share an element of `address` */
     bool is_by_first_thread, has_warp_barrier;
-    int commutes;     /* atomics of one nonzero class need no order among them */
+    bool restarts_ring; /* from its first stage, whichever was last in use */
+    int commutes;       /* atomics of one nonzero class need no order among them */
     bool is_repeated; /* marked once before, ahead of barriers of its own, so it calls for none but must stay pending */
 } Effect;
 

@@ -8,5 +8,7 @@ endfunction()
 
 add_barrier_test(softmax softmax)
 add_barrier_test(layer_norm layer_norm)
+add_barrier_test(puzzles puzzles)
+add_barrier_test(transformer transformer)
 # The barrier after the loop matters when the last trip uses the ring's first stage. With five trips, two stages do that.
 add_barrier_test(matmul matmul --num-stages 2)

@@ -213,9 +213,36 @@ static void expose_pointers(Generator *generator, const Loop *loop)
     }
 }
 
-/* The loop changes `variable`: by a dot, if `multiplies`. */
-static void add_loop(Generator *generator, Node *variable, bool multiplies)
+/* `total += sum(x)`, or the same with a minimum or maximum. x may be an outer product of small loads. */
+static void accumulate_reduction(Generator *generator, Node *total)
 {
+    Tree *tree = generator->tree;
+    Dice *dice = &generator->dice;
+    Form wide = total->form;
+    const int axis = between(dice, 0, wide.rank++);
+    for (int later = wide.rank - 1; later > axis; later--)
+        wide.bits[later] = wide.bits[later - 1];
+    wide.bits[axis] = between(dice, 2, 6);
+    Node *terms = random_load(generator, wide, false);
+    if (chance(dice, 50)) {
+        Form weights = wide;
+        for (int other = 0; other < wide.rank; other++)
+            weights.bits[other] = other == axis ? wide.bits[axis] : 0;
+        terms = make_binary(tree, NODE_MULTIPLY, terms, random_load(generator, weights, false));
+    }
+    Node *part = make_node(tree, NODE_REDUCE, total->form, terms, NULL, NULL);
+    part->number = ONE_OF(dice, COMBINE_SUM, COMBINE_SUM, COMBINE_MINIMUM, COMBINE_MAXIMUM);
+    part->axis = axis;
+    const Operation operation = part->number == COMBINE_SUM       ? NODE_ADD
+                                : part->number == COMBINE_MINIMUM ? NODE_MINIMUM
+                                                                  : NODE_MAXIMUM;
+    append(generator, make_update(generator, total, make_binary(tree, operation, total, part)));
+}
+
+/* The loop changes `variable`, by `change`. */
+static void add_loop(Generator *generator, Node *variable, void (*change)(Generator *generator, Node *variable))
+{
+    const bool multiplies = change == accumulate_product;
     Tree *tree = generator->tree;
     Dice *dice = &generator->dice;
     Loop loop = {.before = generator->body}, *outer_loop = generator->loop;
@@ -232,11 +259,9 @@ static void add_loop(Generator *generator, Node *variable, bool multiplies)
     if (chance(dice, multiplies ? 15 : 50))
         add_statement(generator);
     if (generator->nesting < MAX_NESTING && chance(dice, multiplies ? 18 : 12))
-        add_loop(generator, variable, multiplies);
-    else if (multiplies)
-        accumulate_product(generator, variable);
+        add_loop(generator, variable, change);
     else
-        update(generator, variable);
+        change(generator, variable);
     if (multiplies && chance(dice, 10))
         accumulate_product(generator, variable);
     if (chance(dice, multiplies ? 20 : 40))
@@ -255,11 +280,25 @@ static void add_dot_loop(Generator *generator)
     Node *start = chance(&generator->dice, 80) ? make_leaf(generator->tree, NODE_CONSTANT, form, 0)
                                                : random_value(generator, form, 0);
     Node *total = define(generator, generator->body, start);
-    add_loop(generator, total, true);
+    add_loop(generator, total, accumulate_product);
     if (chance(&generator->dice, 25))
-        add_loop(generator, total, true);
+        add_loop(generator, total, accumulate_product);
     if (generator->nesting || chance(&generator->dice, 30))
         store(generator, adapt(generator, total, with_element(form, chance(&generator->dice, 50) ? FP16 : FP32)));
+}
+
+static void add_total_loop(Generator *generator)
+{
+    Dice *dice = &generator->dice;
+    const Element element = (Element)ONE_OF(dice, FP32, FP32, I32, I64);
+    const Form form = chance(dice, 30) ? scalar_form(element) : random_shape(generator, element, between(dice, 1, 6));
+    if (form.rank == MAX_AXES)
+        return;
+    Node *start = make_leaf(generator->tree, NODE_CONSTANT, form, chance(dice, 80) ? 0 : 1);
+    Node *total = define(generator, generator->body, start);
+    add_loop(generator, total, accumulate_reduction);
+    if (generator->nesting)
+        store(generator, total);
 }
 
 static void add_statement(Generator *generator)
@@ -277,8 +316,10 @@ static void add_statement(Generator *generator)
         append(generator, make_leaf(generator->tree, NODE_BARRIER, scalar_form(I1), 0));
     else if (choice < 81)
         add_branch(generator);
+    else if (choice < 86)
+        add_total_loop(generator);
     else if (choice < 96 || !generator->tree->has_dot_loop)
-        add_loop(generator, carried_variable(generator), false);
+        add_loop(generator, carried_variable(generator), update);
     else
         add_dot_loop(generator);
 }

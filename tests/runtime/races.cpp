@@ -142,6 +142,42 @@ template <bool SOUND> void store_needs_a_proxy_fence(Test *test)
     }
 }
 
+template <bool SOUND> void copy_needs_a_proxy_fence(Test *test)
+{
+    CUtensorMap map = {};
+    EXPECT(describe_rows(&map, test->memory, 4, 32, 2, 32));
+    copy4_async(&tile()[threadIdx.x], test->memory, 0);
+    async_commit();
+    async_wait<0>();
+    __syncthreads();
+    if (SOUND)
+        fence_async_proxy();
+    if (threadIdx.x == 0) {
+        tma_store(&map, 0, 0, tile());
+        tma_store_commit();
+        tma_store_wait<0>();
+    }
+}
+
+template <bool SOUND> void read_needs_a_proxy_fence(Test *test)
+{
+    uint64_t *barrier = tile<uint64_t>() + 256;
+    CUtensorMap map = {};
+    EXPECT(describe_rows(&map, test->memory, 4, 32, 8, 32));
+    if (threadIdx.x > 0)
+        return;
+    mbarrier_init(barrier, 1);
+    for (int phase = 0; phase < 2; phase++) {
+        mbarrier_expect_bytes(barrier, 1024);
+        tma_load(tile(), &map, 0, 0, barrier);
+        mbarrier_arrive(barrier);
+        mbarrier_wait(barrier, phase);
+        EXPECT(tile()[0] == 0);
+        if (SOUND)
+            fence_async_proxy();
+    }
+}
+
 bool is_caught(const char *words, Kernel faulty, Kernel sound)
 {
     return fails(cudaErrorLaunchFailure, words, faulty, 64, SHARED_BYTES) && passes(sound, 2, 64, SHARED_BYTES);
@@ -170,6 +206,8 @@ int main()
     CHECK_PAIR(unordered, mbarrier_orders_what_the_arriver_knows);
     CHECK_PAIR("which a transfer wrote", transfer_is_for_those_who_wait);
     CHECK_PAIR("no fence_async_proxy", store_needs_a_proxy_fence);
+    CHECK_PAIR("no fence_async_proxy", copy_needs_a_proxy_fence);
+    CHECK_PAIR("no fence_async_proxy", read_needs_a_proxy_fence);
     CHECK(fails(cudaErrorIllegalAddress, "past the 1024", [](Test *test) { EXPECT(shared_memory[5000] == 0); }));
     return failed > 0;
 }

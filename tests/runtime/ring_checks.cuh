@@ -78,6 +78,7 @@ static __device__ __forceinline__ void consume(const CUtensorMap *out, uint64_t 
             const char *from = shared_memory + stage * STAGE_BYTES;
             if (fault != Fault::no_wait_for_stage)
                 mbarrier_wait(full + stage, tick / STAGES & 1);
+            fence_async_proxy();
             const uint64_t a = tile_descriptor(from + threadIdx.x / 128 * BOX_BYTES, 128, 0);
             const uint64_t b = tile_descriptor(from + A_BYTES, 128, BOX_BYTES);
             wgmma_fence();

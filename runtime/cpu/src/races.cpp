@@ -39,7 +39,7 @@ template <typename Records> void forget(Records &records, unsigned bytes)
 template <typename Record> void remember(std::vector<Record> &records, const Record &now)
 {
     Record *last = records.empty() ? nullptr : &records.back();
-    if (last && last->actor == now.actor && last->time == now.time && last->is_copy == now.is_copy)
+    if (last && last->actor == now.actor && last->time == now.time && last->is_async == now.is_async)
         last->bytes |= now.bytes;
     else
         records.push_back(now);
@@ -79,9 +79,12 @@ void RaceDetector::check_order(Chunk &chunk, const Record &now, const char *verb
                                const char *past_verb)
 {
     const int thread = program.thread->number, actor = earlier.actor;
+    if (!(earlier.bytes & now.bytes))
+        return;
     // All lanes are inside an operation of their warp, so whatever they do next follows it.
-    if (!(earlier.bytes & now.bytes) || actor == now.actor || actor == warp_actor(thread) ||
-        earlier.time <= time_of(*known[thread], actor))
+    const bool is_ordered =
+        actor == now.actor || actor == warp_actor(thread) || earlier.time <= time_of(*known[thread], actor);
+    if (is_ordered && (!now.is_async || earlier.is_async || earlier.time <= time_of(fenced, actor)))
         return;
     char who[32] = "a transfer", place[32] = "", reason[128];
     if (actor < thread_count)
@@ -90,7 +93,8 @@ void RaceDetector::check_order(Chunk &chunk, const Record &now, const char *verb
         snprintf(who, sizeof who, "warp %d", actor - thread_count);
     if (earlier.line)
         snprintf(place, sizeof place, " at line %d", earlier.line);
-    snprintf(reason, sizeof reason, "which %s %s%s, with no barrier between", who, past_verb, place);
+    snprintf(reason, sizeof reason, "which %s %s%s, with no %s between", who, past_verb, place,
+             is_ordered ? "fence_async_proxy" : "barrier");
     fail(chunk, earlier.bytes & now.bytes, now.line, verb, reason);
 }
 
@@ -109,7 +113,7 @@ template <typename Visit> void RaceDetector::visit_chunks(size_t offset, size_t 
 
 void RaceDetector::note_chunk(Access access, Chunk &chunk, const Record &now)
 {
-    const bool writes = access == Access::write || access == Access::start_copy;
+    const bool writes = access == Access::write || access == Access::start_copy || access == Access::start_tma;
     const char *verb = writes ? "writes" : "reads";
     if (chunk.in_flight & now.bytes) {
         char reason[64];
@@ -118,13 +122,8 @@ void RaceDetector::note_chunk(Access access, Chunk &chunk, const Record &now)
     }
     if (!writes && (now.bytes & ~chunk.written))
         fail(chunk, now.bytes & ~chunk.written, now.line, verb, "which nothing has written");
-    for (const Record &write : chunk.writes) {
+    for (const Record &write : chunk.writes)
         check_order(chunk, now, verb, write, "wrote");
-        // wgmma may read what cp.async wrote without a fence, as it does in FlashAttention-3.
-        const bool crosses_proxies = (access == Access::wgmma_read || access == Access::tma_read) && !write.is_copy;
-        if (crosses_proxies && (write.bytes & now.bytes) && write.time > time_of(fenced, write.actor))
-            fail(chunk, write.bytes & now.bytes, now.line, verb, "with no fence_async_proxy since it was written");
-    }
     if (!writes)
         return remember(chunk.reads, now);
     for (const Record &read : chunk.reads)
@@ -142,18 +141,19 @@ void RaceDetector::note(Access access, size_t offset, size_t bytes, int line)
 {
     const int thread = program.thread->number;
     const bool is_collective = access == Access::warp_read || access == Access::wgmma_read;
+    const bool is_async = access == Access::wgmma_read || access == Access::tma_read || access == Access::start_tma;
     const auto actor = static_cast<uint16_t>(is_collective ? warp_actor(thread) : thread);
     visit_chunks(offset, bytes, [&](Chunk &chunk, uint16_t part) {
-        note_chunk(access, chunk, {clocks[actor], line, actor, part, false});
+        note_chunk(access, chunk, {clocks[actor], line, actor, part, is_async});
     });
 }
 
-void RaceDetector::end_copy(size_t offset, size_t bytes, const void *mbarrier, int line)
+void RaceDetector::end_copy(Access started, size_t offset, size_t bytes, const void *mbarrier, int line)
 {
     const auto actor = static_cast<uint16_t>(mbarrier ? mbarrier_actor(mbarrier) : program.thread->number);
     visit_chunks(offset, bytes, [&](Chunk &chunk, uint16_t part) {
         chunk.in_flight &= ~part;
-        remember(chunk.writes, {clocks[actor], line, actor, part, true});
+        remember(chunk.writes, {clocks[actor], line, actor, part, started == Access::start_tma});
     });
 }
 
@@ -161,7 +161,8 @@ void RaceDetector::fence_async_proxy()
 {
     const int thread = program.thread->number;
     raise_times(fenced, *known[thread]);
-    raise_time(fenced, thread, clocks[thread]++);
+    for (const int actor : {thread, warp_actor(thread)})
+        raise_time(fenced, actor, clocks[actor]++);
 }
 
 void RaceDetector::arrive(Meeting &meeting, int thread)

@@ -34,7 +34,8 @@ enum class Access {
     warp_read,  // by ldmatrix
     wgmma_read, // by a warp, and like the next through the async proxy
     tma_read,   // by tma_store
-    start_copy, // cp.async or tma_load may write from now on
+    start_copy, // cp.async may write from now on
+    start_tma,  // likewise tma_load, through the async proxy
 };
 
 class RaceDetector
@@ -45,7 +46,7 @@ class RaceDetector
     // Ends the launch if the current thread's access is a race, or reads what was never written.
     void note(Access access, size_t offset, size_t bytes, int line);
     // The copy has landed: for the thread that started it, or if there is an mbarrier, for those who wait on that.
-    void end_copy(size_t offset, size_t bytes, const void *mbarrier, int line);
+    void end_copy(Access started, size_t offset, size_t bytes, const void *mbarrier, int line);
     void fence_async_proxy();
 
     void arrive(Meeting &meeting, int thread);
@@ -60,7 +61,7 @@ class RaceDetector
         uint32_t time;
         int line;
         uint16_t actor, bytes; // a bit for each byte of the chunk
-        bool is_copy;
+        bool is_async;         // through the async proxy
     };
     struct Chunk {
         std::vector<Record> writes, reads;
@@ -79,7 +80,7 @@ class RaceDetector
     Program &program;
     int thread_count;
     uint32_t era = 0;
-    Times clocks, fenced; // an actor's writes until its time in `fenced` have passed a fence_async_proxy
+    Times clocks, fenced; // an actor's accesses until its time in `fenced` have passed a fence_async_proxy
     std::vector<Knowledge> known;
     std::map<const void *, int> mbarrier_actors;
     std::vector<Chunk> chunks;

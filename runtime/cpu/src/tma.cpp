@@ -52,7 +52,7 @@ void land_box(Program &program, const Transfer &transfer)
         const size_t to = swizzle(transfer.to + at, transfer.row_bytes);
         memcpy(program.shared + to, &transfer.box[at], CHUNK);
         if (program.races)
-            program.races->end_copy(to, CHUNK, transfer.barrier, transfer.line);
+            program.races->end_copy(Access::start_tma, to, CHUNK, transfer.barrier, transfer.line);
     }
 }
 
@@ -123,7 +123,7 @@ void tma_load(void *shared_to, const CUtensorMap *map, int row, int column, uint
         if (const char *from = global_chunk(tensor, row, column, at))
             memcpy(&box[at], from, CHUNK);
         char *chunk = program.shared + swizzle(to + at, tensor.row_bytes);
-        program.note_access(Access::start_copy, chunk, CHUNK, line);
+        program.note_access(Access::start_tma, chunk, CHUNK, line);
         memset(chunk, POISON, CHUNK);
     }
     program.hopper().transfers.push_back({&state, line, to, tensor.row_bytes, std::move(box), nullptr, 0});
