@@ -54,6 +54,19 @@ static __device__ __forceinline__ void load16_with_neighbours(void *to, const vo
 #endif
 }
 
+// helper: store16
+// copy16 to global memory. In a loop over programs, nvcc at times splits a plain one into four stores.
+[[maybe_unused]] static __device__ __forceinline__ void store16(void *to, const void *from)
+{
+#if __CUDA_ARCH__ >= 800
+    const uint4 w = *(const uint4 *)from;
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(w.x), "r"(w.y), "r"(w.z), "r"(w.w)
+                 : "memory");
+#else
+    copy16(to, from);
+#endif
+}
+
 // helper: store16_past_l1
 // copy16 to global memory, which leaves the L1 cache to the loads that are in flight.
 static __device__ __forceinline__ void store16_past_l1(void *to, const void *from)

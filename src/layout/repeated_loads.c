@@ -37,7 +37,9 @@ static bool is_repeated(const Layouts *layouts, const Op *load)
     const Layout *layout = costliest_use(layouts, value, &budget);
     const int own = layout ? layout->registers.count : 0,
               fair = maximum(value_bits(value) - layouts->num_thread_bits, 0);
-    return layout && own - access_vector(layouts, load, layout).count >= MANY_LOAD_BITS && own - fair >= MANY_COPY_BITS;
+    /* Outside loops, the wait at the barrier weighs more than the instructions. */
+    const int many = MANY_LOAD_BITS + (load->parent->parent ? 0 : 2);
+    return layout && own - access_vector(layouts, load, layout).count >= many && own - fair >= MANY_COPY_BITS;
 }
 
 void settle_repeated_loads(const Layouts *layouts)

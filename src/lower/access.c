@@ -95,9 +95,11 @@ void write_move(Lowering *lowering, const Op *op, int count, Expression *to, Exp
     const int bytes = count * scalar_info[operand(op, ACCESS_POINTER)->type.scalar].bytes;
     to = make_address(arena, to);
     from = make_address(arena, from);
-    const char *hinted = transposing_move(lowering, op, bytes);
+    const char *special = transposing_move(lowering, op, bytes);
+    if (!special && lowering->ring && op->kind == OP_STORE && bytes == VECTOR_BYTES)
+        special = "store16";
     if (op->as.cache == CACHE_DEFAULT) {
-        write_call(lowering, hinted ? MAKE_CALL(arena, hinted, to, from) : copy_call(lowering, bytes, to, from));
+        write_call(lowering, special ? MAKE_CALL(arena, special, to, from) : copy_call(lowering, bytes, to, from));
         return;
     }
     const char *function =

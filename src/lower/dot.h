@@ -36,10 +36,10 @@ typedef struct RunningProduct {
     const Op *dot;
     const Storage *total;
     Fragments sides[2];
-    Expression *fetches; /* whether this trip fetches for a later one */
-    Body copies[2];      /* of each tile, which start among the multiplies */
-    int num_copies;
-    bool has_spare_stage; /* copies have a whole trip to arrive */
+    Expression *fetches;                       /* whether this trip fetches for a later one */
+    Body copies[2];                            /* of each tile, which start among the multiplies */
+    int num_copies, larger_copy, larger_bytes; /* the larger tile starts first */
+    bool has_spare_stage;                      /* copies have a whole trip to arrive */
 } RunningProduct;
 
 /* dot.c */

@@ -172,7 +172,8 @@ static void start_copies(Lowering *lowering, const RunningProduct *product, Vari
     for (int i = 0; i < product->num_copies; i++) {
         if (!product->copies[i].first)
             continue;
-        const int turn = product->has_spare_stage ? ((2 * i + 1) << slice->range_bits) / 4 : i;
+        const int place = i != product->larger_copy;
+        const int turn = product->has_spare_stage ? ((2 * place + 1) << slice->range_bits) / 4 : place;
         annotate(open_if(lowering, make_binary(lowering->arena, use(lowering, slice), "==", number(lowering, turn))),
                  "a later trip's tile starts on its way while the tensor cores work");
         write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = product->copies[i]});

@@ -123,6 +123,10 @@ static void lower_any_loop(Lowering *lowering, const RingLoop *loop)
 void fetch_for_product(Lowering *lowering, const Op *fetch)
 {
     RunningProduct *product = lowering->product;
+    if (staged_bytes(fetch) > product->larger_bytes) {
+        product->larger_bytes = staged_bytes(fetch);
+        product->larger_copy = product->num_copies;
+    }
     product->copies[product->num_copies++] = lower_fetch_apart(lowering, fetch, product->fetches);
 }
 

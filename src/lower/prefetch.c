@@ -1,7 +1,7 @@
 /* prefetch.c: a loop that streams through memory asks the L2 cache for a later trip's block.
  *
- * Single elements keep too few bytes in flight to fill the memory bus, and so do small blocks. Vectors of a large block
- * keep enough, and gain nothing.
+ * Single elements keep too few bytes in flight to fill the memory bus, and so do a recurrence's small blocks. Vectors
+ * of a large block keep enough, and gain nothing.
  */
 #include <string.h>
 
@@ -56,11 +56,23 @@ static void prefetch_row(Lowering *lowering, const Op *load, int64_t step)
     write_prefetch(lowering, load->parent->parent, 1, has_line, line);
 }
 
+/* nvcc overlaps the loads of several trips by itself, unless each trip stores what threads have combined. */
+static bool is_recurrence(const Op *loop)
+{
+    bool stores = false, combines = false;
+    FOR_EACH_OP (op, loop->regions[0]) {
+        stores |= op->kind == OP_STORE && combines;
+        combines |= op->kind == OP_REDUCE || op->kind == OP_SCAN;
+    }
+    return stores;
+}
+
 /* A trip of a recurrence is much shorter than the wait for memory, so it asks several trips ahead. */
 static void prefetch_small_block(Lowering *lowering, const Op *load, int64_t step)
 {
     Value *pointer = operand(load, ACCESS_POINTER);
-    if (lowering->layouts->homes[pointer->id] || step * SMALL_TRIPS_AHEAD > INT32_MAX ||
+    if (!is_recurrence(load->parent->parent) || lowering->layouts->homes[pointer->id] ||
+        step * SMALL_TRIPS_AHEAD > INT32_MAX ||
         step * SMALL_TRIPS_AHEAD * scalar_info[pointer->type.scalar].bytes < 1 << LINE_BYTE_BITS)
         return;
     const Point point = thread_point(lowering, natural_layout(lowering->layouts, pointer));
