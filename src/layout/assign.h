@@ -32,6 +32,11 @@ typedef struct Layouts {
 
 Layouts *assign_layouts(const Survey *survey, const Facts *facts, LayoutOptions options);
 
+static inline const Layout *keep_layout(const Layouts *layouts, Layout layout)
+{
+    return arena_copy(layouts->survey->kernel->arena, &layout, sizeof layout);
+}
+
 /* The value's home, else its hint, else the usual layout for its size. */
 const Layout *natural_layout(const Layouts *layouts, const Value *value);
 /* An access's index bits, from the one that moves its address least. */

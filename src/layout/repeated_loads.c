@@ -18,10 +18,8 @@ static const Layout *costliest_use(const Layouts *layouts, const Value *value, i
         if (op_has(user, ELEMENTWISE) || user->kind == OP_VIEW)
             layout = layouts->homes[result(user)->id] ? layouts->homes[result(user)->id]
                                                       : costliest_use(layouts, result(user), budget);
-        if (layout && user->kind == OP_VIEW) {
-            const Layout before = layout_before_view(user, layout);
-            layout = arena_copy(layouts->survey->kernel->arena, &before, sizeof before);
-        }
+        if (layout && user->kind == OP_VIEW)
+            layout = keep_layout(layouts, layout_before_view(user, layout));
         if (layout && (!costliest || layout->registers.count > costliest->registers.count))
             costliest = layout;
     }

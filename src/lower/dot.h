@@ -39,6 +39,7 @@ typedef struct RunningProduct {
     Expression *fetches;                       /* whether this trip fetches for a later one */
     Body copies[2];                            /* of each tile, which start among the multiplies */
     int num_copies, larger_copy, larger_bytes; /* the larger tile starts first */
+    bool has_two_sets;                         /* of fragments */
     bool has_spare_stage;                      /* copies have a whole trip to arrive */
 } RunningProduct;
 

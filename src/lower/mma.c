@@ -3,7 +3,7 @@
  */
 #include "lower/dot.h"
 
-enum { WORD_BYTES = 4 };
+enum { WORD_BYTES = 4, LARGE_TOTAL_BITS = 7 };
 
 /* Which element each word of each lane holds, wherever it comes from. */
 static Fragments shape_fragments(const Lowering *lowering, const Op *dot, int index)
@@ -141,11 +141,14 @@ RunningProduct begin_product(Lowering *lowering, const Op *dot)
 {
     RunningProduct product = {.dot = dot, .total = lowered(lowering, operand(dot, 2))->storages};
     product.total->variable->is_pinned = true;
-    write_comment(lowering, "Two sets of fragments: one is read from shared memory while the other is multiplied.");
+    /* A second set costs registers, which smaller tiles need for running more blocks at once. */
+    product.has_two_sets = product.total->layout.registers.count >= LARGE_TOTAL_BITS;
+    if (product.has_two_sets)
+        write_comment(lowering, "Two sets of fragments: one is read from shared memory while the other is multiplied.");
     for (int i = 0; i < 2; i++) {
         product.sides[i] = shape_fragments(lowering, dot, i);
         Side *side = &product.sides[i].side;
-        const int length = 2 << product.sides[i].words.count;
+        const int length = (1 + product.has_two_sets) << product.sides[i].words.count;
         side->array = declare(lowering, "uint32_t", derived_name(lowering, side->value, "fragments"), length,
                               number(lowering, 0));
         side->array->is_pinned = true;
@@ -162,7 +165,7 @@ static void multiply_set(Lowering *lowering, const RunningProduct *product, Expr
 
 void multiply_held_slice(Lowering *lowering, const RunningProduct *product)
 {
-    multiply_set(lowering, product, number(lowering, 1));
+    multiply_set(lowering, product, product->has_two_sets ? number(lowering, 1) : NULL);
 }
 
 /* Copies compete with reads of fragments, which are most urgent after the barrier. So they start late if they can. */
@@ -173,7 +176,8 @@ static void start_copies(Lowering *lowering, const RunningProduct *product, Vari
         if (!product->copies[i].first)
             continue;
         const int place = i != product->larger_copy;
-        const int turn = product->has_spare_stage ? ((2 * place + 1) << slice->range_bits) / 4 : place;
+        const int turn =
+            product->has_spare_stage && product->has_two_sets ? ((2 * place + 1) << slice->range_bits) / 4 : place;
         annotate(open_if(lowering, make_binary(lowering->arena, use(lowering, slice), "==", number(lowering, turn))),
                  "a later trip's tile starts on its way while the tensor cores work");
         write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = product->copies[i]});
@@ -190,15 +194,20 @@ static void continue_product(Lowering *lowering, const RunningProduct *product)
     Variable *slice = counter_create(lowering, "slice|s", sides[0].side.k_bits.count);
     annotate(open_counter(lowering, slice, 0),
              "Each round reads a slice and multiplies the one before, which may be the last trip's.");
-    Expression *set = use(lowering, declare(lowering, "int", "set|fragment_set", 0,
-                                            make_binary(arena, use(lowering, slice), "%", number(lowering, 2))));
+    Expression *set = NULL;
+    if (product->has_two_sets)
+        set = use(lowering, declare(lowering, "int", "set|fragment_set", 0,
+                                    make_binary(arena, use(lowering, slice), "%", number(lowering, 2))));
+    else
+        multiply_held_slice(lowering, product);
     for (int i = 0; i < 2; i++) {
         sides[i].side.array = product->sides[i].side.array;
         sides[i].set = set;
         fill_fragments(lowering, &sides[i], slice);
     }
     start_copies(lowering, product, slice);
-    multiply_set(lowering, product, make_binary(arena, number(lowering, 1), "-", set));
+    if (set)
+        multiply_set(lowering, product, make_binary(arena, number(lowering, 1), "-", set));
     lowered(lowering, result(product->dot))->storages = arena_copy(arena, product->total, sizeof(Storage));
 }
 

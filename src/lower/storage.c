@@ -142,8 +142,7 @@ static void note_layout(Lowering *lowering, const Value *value, const Storage *s
         return;
     for (int i = 0; i < lowering->out->notes.count; i++) {
         const LayoutNote *note = &lowering->out->notes.items[i];
-        if (shape_equal(note->shape, shape) && layout_same_threads(&note->layout, layout) &&
-            memcmp(note->layout.registers.bits, layout->registers.bits, (size_t)layout->registers.count) == 0)
+        if (shape_equal(note->shape, shape) && layout_equal(&note->layout, layout))
             return;
     }
     LayoutNote note = {.shape = shape, .layout = *layout, .example = storage->variable};

@@ -37,6 +37,24 @@ template <int PENDING> static __device__ __forceinline__ void async_wait()
 #endif
 }
 
+// The warp computes C[16x8] += A[16x16] * B[16x8] on the tensor cores, from pairs of fp16.
+// Lane l holds C's rows l/4 and l/4 + 8, columns 2*(l%4) and the next.
+[[maybe_unused]] static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+                 "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                 : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+#else
+    for (int k = 0; k < 2; k++)
+        asm volatile(
+            "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+            : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+            : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
+#endif
+}
+
 // The warp loads four 8x8 matrices of 16-bit elements. Lane 8*m + r gives the address of row r of matrix m.
 // Lane l receives in to[m] that matrix's row l/4, columns 2*(l%4) and the next.
 static __device__ __forceinline__ void load_matrices_x4(uint32_t *to, const void *shared_row)
@@ -76,24 +94,6 @@ static __device__ __forceinline__ void copy16_async_if(void *shared_to, const vo
 }
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// The warp computes C[16x8] += A[16x16] * B[16x8] on the tensor cores, from pairs of fp16.
-// Lane l holds C's rows l/4 and l/4 + 8, columns 2*(l%4) and the next.
-[[maybe_unused]] static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b)
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-                 "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                 : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
-#else
-    for (int k = 0; k < 2; k++)
-        asm volatile(
-            "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-            : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-            : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
-#endif
-}
-
 // Moves 4 bytes with one instruction. Both addresses are multiples of 4.
 static __device__ __forceinline__ void copy4(void *to, const void *from)
 {
@@ -206,9 +206,8 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
         async_commit();
     }
 
-    // Two sets of fragments: one is read from shared memory while the other is multiplied.
-    uint32_t a_fragments[16] = {};
-    uint32_t b_fragments[16] = {};
+    uint32_t a_fragments[8] = {};
+    uint32_t b_fragments[8] = {};
     while (k < K) {
         async_wait<1>();
         __syncthreads(); // this trip's tiles are in, and the last trip's stage is free
@@ -240,14 +239,17 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
         // Each round reads a slice and multiplies the one before, which may be the last trip's.
         #pragma unroll
         for (int slice = 0; slice < 2; slice++) {
-            const int set = slice % 2;
+            #pragma unroll
+            for (int m = 0; m < 2; m++)
+                #pragma unroll
+                for (int n = 0; n < 4; n++)
+                    mma_f16(&total[m * 16 + n * 4], &a_fragments[m * 4], &b_fragments[n * 2]);
             #pragma unroll
             for (int j = 0; j < 2; j++)
-                load_matrices_x4(&a_fragments[set * 8 + j * 4], &a_tile[(a_read_at ^ (slice * 16)) + j * 1024]);
+                load_matrices_x4(&a_fragments[j * 4], &a_tile[(a_read_at ^ (slice * 16)) + j * 1024]);
             #pragma unroll
             for (int j = 0; j < 2; j++)
-                load_matrices_x4_transposed(&b_fragments[set * 8 + j * 4],
-                        &b_tile[(b_read_at ^ (j * 16)) + slice * 1024]);
+                load_matrices_x4_transposed(&b_fragments[j * 4], &b_tile[(b_read_at ^ (j * 16)) + slice * 1024]);
             if (slice == 0 && ALIGNED) { // a later trip's tile starts on its way while the tensor cores work
                 // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
                 #pragma unroll
@@ -262,12 +264,6 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
                     copy16_async_if(&b_later_tile[b_later_write_at + v * 1024], b_ptrs + v * 16 * N + b_ptrs_advance,
                             16, fetches);
             }
-            #pragma unroll
-            for (int m = 0; m < 2; m++)
-                #pragma unroll
-                for (int n = 0; n < 4; n++)
-                    mma_f16(&total[m * 16 + n * 4], &a_fragments[(1 - set) * 8 + m * 4],
-                            &b_fragments[(1 - set) * 8 + n * 2]);
         }
 
         // For the next trip:
@@ -291,7 +287,7 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
         for (int m = 0; m < 2; m++)
             #pragma unroll
             for (int n = 0; n < 4; n++)
-                mma_f16(&total[m * 16 + n * 4], &a_fragments[8 + m * 4], &b_fragments[8 + n * 2]);
+                mma_f16(&total[m * 16 + n * 4], &a_fragments[m * 4], &b_fragments[n * 2]);
     }
 
     // 14: tl.store(c_ptr + rows[:, None] * N + columns[None, :], total)

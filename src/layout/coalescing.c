@@ -1,0 +1,157 @@
+#include "layout/coalescing.h"
+
+#include "ir/view.h"
+
+enum { VECTOR_BYTE_BITS = 4, SECTOR_BYTE_BITS = 5, MIN_COALESCED_LANE_BITS = 3 };
+
+static int pointee_bits(const Value *pointer)
+{
+    return trailing_zeros((uint64_t)scalar_info[pointer->type.scalar].bytes);
+}
+
+static BitList contiguous_run(const Layouts *layouts, const Value *pointer)
+{
+    BitList run = {0};
+    run.count = contiguous_bits(&layouts->facts[pointer->id], pointer, run.bits);
+    return run;
+}
+
+BitList memory_order(const Layouts *layouts, const Value *pointer)
+{
+    const Shape shape = pointer->type.shape;
+    const uint32_t moving = all_bits(pointer) & ~constant_bits(&layouts->facts[pointer->id]);
+    BitList order = contiguous_run(layouts, pointer);
+    if (order.count)
+        list_add_set(&order, axis_around(shape, order.bits[order.count - 1]) & moving);
+    list_add_set(&order, moving);
+    list_add_set(&order, all_bits(pointer));
+    return order;
+}
+
+BitList vector_bits(const Layouts *layouts, const Value *pointer, const Layout *layout)
+{
+    const BitList run = contiguous_run(layouts, pointer);
+    const int limit = layouts->uses_vectors ? minimum(run.count, VECTOR_BYTE_BITS - pointee_bits(pointer)) : 0;
+    int count = 0;
+    while (count < limit && has_bit(list_set(&layout->registers), run.bits[count]))
+        count++;
+    return list_slice(&run, 0, count);
+}
+
+BitList access_vector(const Layouts *layouts, const Op *op, const Layout *layout)
+{
+    const Value *pointer = operand(op, ACCESS_POINTER);
+    const BitList vector = has_vector_form(layouts->survey, op) ? vector_bits(layouts, pointer, layout) : (BitList){0};
+    const bool is_aligned =
+        alignment_apart_from(&layouts->facts[pointer->id], list_set(&vector)) >= vector.count + pointee_bits(pointer);
+    /* Testing an address takes a branch, which keeps loads from overlapping. A small block does not repay that. */
+    const bool is_small = op->kind != OP_FETCH && value_bits(pointer) <= layouts->num_thread_bits + 1;
+    return is_aligned || !is_small ? vector : (BitList){0};
+}
+
+static int widest_vector(const Layouts *layouts, const Value *pointer)
+{
+    return layouts->uses_vectors
+               ? minimum(contiguous_run(layouts, pointer).count, VECTOR_BYTE_BITS - pointee_bits(pointer))
+               : 0;
+}
+
+/* The widest vector among them, but no thread's share of one is over 32 bytes. */
+void find_widths(Layouts *layouts)
+{
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < layouts->survey->ops.count; i++) {
+            const Op *op = layouts->survey->ops.items[i];
+            if (op->kind == OP_FETCH || !has_vector_form(layouts->survey, op))
+                continue;
+            const Value *pointer = operand(op, ACCESS_POINTER);
+            const int bits = value_bits(pointer), widest = widest_vector(layouts, pointer);
+            int8_t *width = &layouts->widths[bits][memory_order(layouts, pointer).bits[0]];
+            if (round == 0)
+                *width = (int8_t)maximum(*width, minimum(widest, bits - layouts->num_thread_bits));
+            else if (widest)
+                *width = (int8_t)minimum(*width, SECTOR_BYTE_BITS - pointee_bits(pointer));
+        }
+    }
+}
+
+/* If a block of this size is also accessed along another axis, a thread gets a patch that has vectors along both. It
+ * can then be transposed through shared memory by whole vectors. */
+static BitList with_patches(const Layouts *layouts, BitList order, int width)
+{
+    BitList wanted = {0};
+    for (int first = 0; first < order.count && !wanted.count; first++)
+        if (width && first != order.bits[0])
+            list_add_set(&wanted, bit_range(first, maximum(layouts->widths[order.count][first], 0)));
+    wanted = list_slice(&wanted, 0, minimum(wanted.count, maximum(order.count - width - layouts->num_thread_bits, 0)));
+    const BitList coalesced = list_slice(&order, 0, minimum(order.count, width + MIN_COALESCED_LANE_BITS));
+    if (list_set(&wanted) & list_set(&coalesced))
+        return order;
+    const BitList rest = list_filter(&order, ~list_set(&wanted));
+    return list_with_prefix(&order, &rest);
+}
+
+const Layout *coalesced_layout(const Layouts *layouts, const Op *op)
+{
+    const Value *pointer = operand(op, ACCESS_POINTER);
+    const BitList order = memory_order(layouts, pointer);
+    const int width =
+        op->kind == OP_FETCH ? widest_vector(layouts, pointer) : layouts->widths[order.count][order.bits[0]];
+    const BitList dealt = op->kind == OP_LOAD ? with_patches(layouts, order, width) : order;
+    return keep_layout(layouts, layout_blocked(&dealt, width, layouts->num_thread_bits));
+}
+
+/* Whether each instruction of a warp would use whole 32-byte sectors, or as much of them as the addresses allow. */
+static bool fills_sectors(const Layouts *layouts, const Value *pointer, const Layout *layout)
+{
+    const BitList run = contiguous_run(layouts, pointer);
+    int count = vector_bits(layouts, pointer, layout).count;
+    while (count < run.count && has_bit(layout_thread_set(layout, 0, LANE_BITS), run.bits[count]))
+        count++;
+    return count == run.count || count + pointee_bits(pointer) >= SECTOR_BYTE_BITS;
+}
+
+/* Whether a thread has vectors here, but its neighbours lie along another axis. Stored as it is, such a block reaches
+ * memory a sector at a time, which is slower than a trip through shared memory. */
+static bool is_patch(const Layouts *layouts, const Value *pointer, const Layout *layout)
+{
+    const BitList run = contiguous_run(layouts, pointer);
+    const int width = vector_bits(layouts, pointer, layout).count;
+    return !layout->is_from_dot && width && width < run.count && layout->thread[0] != COPIES &&
+           !has_bit(list_set(&run), layout->thread[0]);
+}
+
+/* Each warp keeps its part of `home`, and deals it to its lanes a cache line at a time. NULL if its runs are short. */
+static const Layout *within_warps(const Layouts *layouts, const Value *pointer, const Layout *home)
+{
+    const BitList run = contiguous_run(layouts, pointer), by_address = memory_order(layouts, pointer);
+    const uint32_t own = all_bits(pointer) & ~layout_thread_set(home, LANE_BITS, MAX_THREAD_BITS);
+    int count = 0;
+    while (count < minimum(run.count, LINE_BYTE_BITS - pointee_bits(pointer)) && has_bit(own, run.bits[count]))
+        count++;
+    if (!layouts->uses_vectors || layout_copies(home, all_bits(pointer)) ||
+        count < minimum(run.count, LINE_BYTE_BITS - 1 - pointee_bits(pointer)))
+        return NULL;
+    BitList order = list_slice(&run, 0, count);
+    const BitList rest = list_filter(&by_address, own);
+    list_add_set(&order, layout_thread_set(home, 0, LANE_BITS));
+    order = list_with_prefix(&rest, &order);
+    Layout layout =
+        layout_blocked(&order, minimum(widest_vector(layouts, pointer), order.count - LANE_BITS), LANE_BITS);
+    for (; layout.num_thread_bits < home->num_thread_bits; layout.num_thread_bits++)
+        layout.thread[layout.num_thread_bits] = home->thread[layout.num_thread_bits];
+    return keep_layout(layouts, layout);
+}
+
+const Layout *layout_near(Layouts *layouts, const Op *op, const Layout *home)
+{
+    const Value *pointer = operand(op, ACCESS_POINTER);
+    if (!home || op->kind == OP_FETCH)
+        return coalesced_layout(layouts, op);
+    const bool transposes = op->kind == OP_STORE && is_patch(layouts, pointer, home);
+    layouts->transposed_sizes |= transposes ? 1U << value_bits(pointer) : 0;
+    if (fills_sectors(layouts, pointer, home) && !transposes)
+        return home;
+    const Layout *nearby = op->kind == OP_LOAD ? NULL : within_warps(layouts, pointer, home);
+    return nearby ? nearby : coalesced_layout(layouts, op);
+}
