@@ -120,6 +120,16 @@ static void lower_any_loop(Lowering *lowering, const RingLoop *loop)
     run_region(lowering, loop, 0);
 }
 
+/* Leaves only the carried values' own variables, so that the region can be lowered again in another scope. */
+static void forget_trip(Lowering *lowering, const Region *region)
+{
+    for (int i = 1; i < region->arguments.count; i++)
+        lowered(lowering, region->arguments.items[i])->storages->next = NULL;
+    FOR_EACH_OP (op, region)
+        for (int i = 0; i < op->results.count; i++)
+            *lowered(lowering, op->results.items[i]) = (Lowered){0};
+}
+
 void fetch_for_product(Lowering *lowering, const Op *fetch)
 {
     RunningProduct *product = lowering->product;
@@ -159,9 +169,7 @@ static void lower_product_loop(Lowering *lowering, const RingLoop *loop, const O
 
     open_trips(lowering, loop, number(lowering, 1), loop->stages);
     fetch_unless_done(lowering, loop);
-    FOR_EACH_OP (op, loop->op->regions[1])
-        for (int i = 0; i < op->results.count; i++)
-            *lowered(lowering, op->results.items[i]) = (Lowered){0};
+    forget_trip(lowering, loop->op->regions[1]);
     lowering->body = outer;
 
     RunningProduct product = begin_product(lowering, dot);
