@@ -27,6 +27,17 @@ static __device__ __forceinline__ int negate(int x)
 #endif
 }
 
+// helper: hide_counter
+// The counter itself, which is below `end`, a power of two. If nvcc saw it, it would step the address of shared memory
+// in its place, and ptxas can then use the stepped address for the other tiles too.
+static __device__ __forceinline__ int hide_counter(int counter, int end)
+{
+#ifdef __CUDA_ARCH__
+    asm volatile("" : "+r"(counter));
+#endif
+    return counter & (end - 1);
+}
+
 // helper: wrapping_multiply
 // a * b, wrapping on overflow. C leaves signed overflow undefined, so the work is done unsigned.
 template <typename T> static __device__ __forceinline__ T wrapping_multiply(T a, T b)

@@ -146,6 +146,8 @@ static bool evaluate_operation(Evaluator *evaluator, const Expression *expressio
         return place_address(evaluator, operands[0], thread, number);
     if (is_binary(expression, "+") && address_target(evaluator, operands[0]).buffer)
         return step_address(evaluator, operands[0], operands[1], thread, number);
+    if (is_call(expression, "hide_counter"))
+        return evaluate(evaluator, operands[0], thread, number);
     if (is_call(expression, "shuffle"))
         return evaluate(evaluator, operands[1], thread, &right) &&
                evaluate(evaluator, operands[0], thread - thread % WARP_THREADS + (int)(right & (WARP_THREADS - 1)),

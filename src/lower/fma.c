@@ -43,6 +43,28 @@ static int unrolled_fmas(const Survey *survey)
     return count;
 }
 
+/* Opens the loop over slices, in rounds if it is too long to unroll. */
+static Variable *open_slices(Lowering *lowering, int bits, int unrolled_bits)
+{
+    Arena *arena = lowering->arena;
+    if (bits <= unrolled_bits) {
+        Variable *slice = counter_create(lowering, "slice|s", bits);
+        open_counter(lowering, slice, 0);
+        return slice;
+    }
+    Variable *round = counter_create(lowering, "round|lap", bits - unrolled_bits);
+    open_counter(lowering, round, 0)->unroll_count = number(lowering, 1);
+    Expression *hidden =
+        MAKE_CALL(arena, "hide_counter", use(lowering, round), number(lowering, 1 << round->range_bits));
+    Variable *step = counter_create(lowering, "step|substep", unrolled_bits);
+    Variable *slice =
+        declare(lowering, "int", step ? "first_slice" : "slice|s", 0, make_scaled(arena, hidden, 1 << unrolled_bits));
+    if (open_counter(lowering, step, 0))
+        slice = declare(lowering, "int", "slice|s", 0, make_sum(arena, use(lowering, slice), use(lowering, step)));
+    slice->range_bits = bits;
+    return slice;
+}
+
 void multiply_with_fmas(Lowering *lowering, const Op *dot)
 {
     Arena *arena = lowering->arena;
@@ -58,12 +80,9 @@ void multiply_with_fmas(Lowering *lowering, const Op *dot)
         origins[i] = side_origin(lowering, side, thread_point(lowering, &side->layout));
     }
     note_reads(lowering, &sides[0], &sides[1]);
-    Variable *slice = counter_create(lowering, "slice|s", sides[0].k_bits.count);
-    Statement *loop = open_counter(lowering, slice, 0);
     const int per_slice = 1 << (total->layout.registers.count + slice_bits);
-    const int allowance = unrolled_fmas(lowering->survey);
-    if (loop && per_slice > allowance >> slice->range_bits)
-        loop->unroll_count = number(lowering, maximum(allowance / per_slice, 1));
+    const int unrolled_bits = trailing_zeros((uint64_t)maximum(unrolled_fmas(lowering->survey) / per_slice, 1));
+    Variable *slice = open_slices(lowering, sides[0].k_bits.count, unrolled_bits);
     for (int i = 0; i < 2; i++)
         read_slice(lowering, &sides[i], origins[i], slice);
 

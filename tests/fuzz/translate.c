@@ -5,10 +5,14 @@
 
 #include "target.h"
 
-/* Only a message counts, not a quoted line of the input. */
+/* Only a message counts, not a quoted line of the input, which may hold zero bytes. */
 static bool blames_b2cu(const Source *source, const char *diagnostics)
 {
-    return strstr(diagnostics, "internal error") && !strstr(source->text, "internal error");
+    static const char BLAME[] = "internal error";
+    for (int i = 0; i < source->length; i++)
+        if (strncmp(source->text + i, BLAME, strlen(BLAME)) == 0)
+            return false;
+    return strstr(diagnostics, BLAME) != NULL;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
