@@ -189,3 +189,13 @@ template <int N> static __device__ __forceinline__ void raise_register_limit()
 {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(N));
 }
+
+// helper: meet_other_role
+// A barrier of the producer and the consumers. After it, TMA too sees the global memory that either has acquired.
+[[maybe_unused]] static __device__ __forceinline__ void meet_other_role(int threads)
+{
+    named_barrier_sync(4, threads);
+#ifdef __CUDA_ARCH__
+    asm volatile("fence.proxy.async.global;" ::: "memory");
+#endif
+}

@@ -29,7 +29,7 @@ static BarrierFinding describe_call(const Findings *findings, const Statement *s
         return (BarrierFinding){.call = function,
                                 .reason = "a consumer warpgroup waits until the other has started its multiplies, so "
                                           "that one uses the tensor cores while the other does the rest"};
-    if (string_equal(function, "mbarrier_wait") && statement->comment)
+    if ((string_equal(function, "mbarrier_wait") || string_equal(function, "meet_other_role")) && statement->comment)
         return (BarrierFinding){.call = function,
                                 .reason =
                                     string_format(findings->arena, "one side of the ring waits for the other, until %s",

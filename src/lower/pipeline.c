@@ -17,6 +17,11 @@ typedef struct RingLoop {
 static void lower_role_loop(Lowering *lowering, const Op *op)
 {
     const bool is_producer = lowering->ring->is_producer;
+    if (lowering->plan->roles->is_gated) {
+        write_call(lowering,
+                   MAKE_CALL(lowering->arena, "meet_other_role", number(lowering, lowering->out->num_threads)));
+        annotate(lowering->body->last, "the producer sees whatever the consumers have waited for");
+    }
     open_for(lowering, op, op->regions[is_producer]);
     begin_ring_trip(lowering, op);
     if (is_producer) {

@@ -35,6 +35,12 @@ static const Op *outermost(const Op *op)
     return op;
 }
 
+static bool is_in_pipeline(const Op *op)
+{
+    const Op *outer = op->parent->parent;
+    return outer && (outer->kind == OP_PIPELINE || is_in_pipeline(outer));
+}
+
 static bool fetch_follows(const Roles *roles, const Op *op)
 {
     for (const Op *later = outermost(op); later; later = later->next)
@@ -120,7 +126,7 @@ bool split_roles(const Survey *survey, Roles *roles)
         return false;
     *roles = (Roles){find_liveness(kernel, is_producer_effect), find_liveness(kernel, is_consumer_effect),
                      .most_blocks = INT32_MAX, .is_persistent = true};
-    bool has_tall_dot = false;
+    bool has_tall_dot = false, loads_before_loops = false;
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
         if (op->kind == OP_DOT) {
@@ -130,12 +136,17 @@ bool split_roles(const Survey *survey, Roles *roles)
         if (roles->producer.ops[op->id] && !producer_can_run(survey, op))
             return false;
         const bool is_relaxed = op->kind == OP_ATOMIC && !op->as.atomic.acquires;
-        if (may_synchronise(op) && op_has_effect(op) && !is_relaxed && fetch_follows(roles, op))
+        const bool holds_back = may_synchronise(op) && op_has_effect(op) && !is_relaxed && fetch_follows(roles, op);
+        if (holds_back && op->kind == OP_ASSEMBLY)
             return false;
+        roles->is_gated |= holds_back;
+        loads_before_loops |= op->kind == OP_LOAD && roles->producer.ops[op->id] && !is_in_pipeline(op);
         roles->is_persistent &= !may_synchronise(op);
         if (op->kind == OP_PIPELINE)
             add_pipeline(roles, survey, op);
     }
+    if (roles->is_gated && loads_before_loops)
+        return false;
     /* Without wgmma, small tiles are better served by the many blocks that portable code fits in a multiprocessor. */
     enum { LARGE_STAGE_BYTES = 16 * 1024 };
     return roles->stage_bytes >= (has_tall_dot ? 1 : LARGE_STAGE_BYTES);

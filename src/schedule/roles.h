@@ -17,6 +17,7 @@ typedef struct Roles {
     int wanted_stages;  /* by the source */
     int most_blocks;    /* on a multiprocessor, as far as registers allow and it pays */
     bool is_persistent; /* a CUDA block runs many programs in turn */
+    bool is_gated;      /* the producer starts no loop before the consumers, who may have waited for another program */
 } Roles;
 
 /* Returns false if the kernel cannot be split. */

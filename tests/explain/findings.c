@@ -200,7 +200,7 @@ static void check_lines(const Findings *findings, const Source *file)
         }
         waits += string_starts_with(text, "__syncthreads(") || string_starts_with(text, "named_barrier_sync(") ||
                  string_starts_with(text, "mbarrier_wait(") || string_starts_with(text, "__syncwarp(") ||
-                 string_starts_with(text, "take_turn(");
+                 string_starts_with(text, "take_turn(") || string_starts_with(text, "meet_other_role(");
     }
     CHECK(string_equal(line_text(file, findings->last), "}"));
     CHECK(waits == findings->barriers.count);

@@ -52,4 +52,17 @@ static void from_tables(void)
     LAUNCH(from_tables_run(NULL, inputs->device, results->device, DEPTH));
 }
 
-TESTS(nested, resumed, flattened, clamped, from_tables)
+static void awaited(void)
+{
+    const Matrix a = matrix(FP16, ROWS, DEPTH, BY_ROWS, 0), source = matrix(FP16, DEPTH, COLUMNS, BY_ROWS, 0);
+    const Matrix c = matrix(FP32, ROWS, COLUMNS, BY_ROWS, 0);
+    Array *b = filled(FP16, DEPTH * COLUMNS, 0), *flag = filled(I32, 1, 0);
+    for (int i = 0; i < b->count; i++)
+        want(b, i, at(source.array, i));
+    want(flag, 0, 1);
+    want_product(c, a, source);
+    LAUNCH(awaited_run(NULL, a.array->device, b->device, c.array->device, source.array->device, b->device, flag->device,
+                       DEPTH));
+}
+
+TESTS(nested, resumed, flattened, clamped, from_tables, awaited)
