@@ -56,12 +56,29 @@ template <int N> static __device__ __forceinline__ void atomic_add_vector(float 
 }
 
 // modelled helper: atomic_add_pairs
-// Adds N consecutive 16-bit floats, two with each instruction.
+// Adds N consecutive 16-bit floats, each atomically: two with each instruction, or from sm_90 on, eight.
+template <typename T> constexpr bool IS_FP16 = false;
+template <> [[maybe_unused]] constexpr bool IS_FP16<struct __half> = true;
 template <int N, typename Pair, typename T>
 static __device__ __forceinline__ void atomic_add_pairs(T *address, const T *values)
 {
-    for (int i = 0; i < N / 2; i++)
-        atomicAdd((Pair *)address + i, ((const Pair *)values)[i]);
+#if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010
+    if constexpr (N == 8) {
+        uint4 w = *(const uint4 *)values;
+        if constexpr (IS_FP16<T>)
+            asm volatile("atom.global.add.noftz.v4.f16x2 {%0, %1, %2, %3}, [%4], {%0, %1, %2, %3};"
+                         : "+r"(w.x), "+r"(w.y), "+r"(w.z), "+r"(w.w)
+                         : "l"(address)
+                         : "memory");
+        else
+            asm volatile("atom.global.add.noftz.v4.bf16x2 {%0, %1, %2, %3}, [%4], {%0, %1, %2, %3};"
+                         : "+r"(w.x), "+r"(w.y), "+r"(w.z), "+r"(w.w)
+                         : "l"(address)
+                         : "memory");
+    } else
+#endif
+        for (int i = 0; i < N / 2; i++)
+            atomicAdd((Pair *)address + i, ((const Pair *)values)[i]);
 }
 
 // modelled helper: atomic_min

@@ -142,8 +142,18 @@ static void copy_boxes(Lowering *lowering, const Op *op, const Box *box, Express
     write_call(lowering, MAKE_CALL(arena, "tma_load", to, map, row ? row : number(lowering, 0), column, barrier));
 }
 
+/* An author who computes in 64 bits expects arrays beyond TMA's reach. Only a loop's own advance may be that wide. */
+static bool has_narrow_offsets(Value *pointer)
+{
+    for (pointer = without_views(pointer); is_made_by(pointer, OP_ADD_POINTER);
+         pointer = without_views(operand(pointer->op, 0)))
+        if (operand(pointer->op, 1)->op && type_bytes(operand(pointer->op, 1)->type) == 8)
+            return false;
+    return !pointer->op && !pointer->region->parent;
+}
+
 /* Returns the branch whose other arm must copy the tile if TMA does not, or NULL if TMA never can. */
-static Statement *try_boxes(Lowering *lowering, const Op *op, Expression *barrier)
+static Statement *try_boxes(Lowering *lowering, const Op *op, Expression *barrier, bool *is_nearly_sure)
 {
     Arena *arena = lowering->arena;
     Value *pointer = operand(op, ACCESS_POINTER);
@@ -160,6 +170,8 @@ static Statement *try_boxes(Lowering *lowering, const Op *op, Expression *barrie
         require_all_true(&test, operand(op, ACCESS_MASK));
     if (test.failed)
         return NULL;
+    *is_nearly_sure =
+        !test.condition && has_narrow_offsets(pointer) && 1 << lowering->facts[pointer->id].alignment >= 16;
     Expression *first = element(lowering, pointer, &(Point){.is_box_corner = true});
     Expression *base = use(lowering, lowering->out->parameters.items[box.base]);
     Expression *offset = use(lowering, declare(lowering, "uint64_t", derived_name(lowering, result(op), "offset"), 0,
@@ -177,10 +189,19 @@ static Statement *try_boxes(Lowering *lowering, const Op *op, Expression *barrie
 void lower_producer_fetch(Lowering *lowering, const Op *op)
 {
     Expression *barrier = lowering->ring->filled;
-    Statement *branch = try_boxes(lowering, op, barrier);
+    bool is_nearly_sure = false;
+    Statement *branch = try_boxes(lowering, op, barrier, &is_nearly_sure);
     Body *copying = lowering->body = branch ? &branch->otherwise : lowering->body;
     lower_fetch(lowering, op);
     lowering->body = copying;
 
-    write_call(lowering, MAKE_CALL(lowering->arena, "mbarrier_track_copies", barrier));
+    /* Copies need a proxy fence once they have landed. If they are rare, waiting here spares the consumers theirs. */
+    if (is_nearly_sure) {
+        write_action(lowering, "async_commit");
+        write_action(lowering, "async_wait<0>");
+        write_action(lowering, "fence_async_proxy");
+    } else {
+        write_call(lowering, MAKE_CALL(lowering->arena, "mbarrier_track_copies", barrier));
+        lowering->ring->has_unfenced_copies[op->parent->parent->id] = true;
+    }
 }

@@ -51,6 +51,7 @@ typedef struct Ring {
     Variable *stages, *bytes, *filled_barriers, *emptied_barriers, *stage, *phase;
     Body *prologue;
     Expression *filled, *emptied; /* of this trip's stage */
+    bool *has_unfenced_copies;    /* by a loop's id */
     bool is_read_by_threads;      /* that stage, and not only by wgmma */
 } Ring;
 

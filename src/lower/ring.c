@@ -28,7 +28,7 @@ void begin_ring_trip(Lowering *lowering, const Op *loop)
                                           .value = wait,
                                           .comment = ring->is_producer ? "the stage is free" : "its tiles are in"});
     ring->is_read_by_threads = false;
-    if (!ring->is_producer) {
+    if (!ring->is_producer && ring->has_unfenced_copies[loop->id]) {
         write_action(lowering, "fence_async_proxy");
         annotate(lowering->body->last, "wgmma must see tiles that threads copied");
     }
@@ -164,7 +164,7 @@ bool lower_roles(Lowering *lowering)
     grid->is_from_source = true;
     for (int i = 0; i < out->parameters.count; i++)
         pinned(out->parameters.items[i]);
-    Ring ring = {.is_producer = true};
+    Ring ring = {.is_producer = true, .has_unfenced_copies = NEW_ARRAY(arena, bool, lowering->survey->kernel->num_ops)};
     lowering->ring = &ring;
     declare_ring(lowering, &ring);
 

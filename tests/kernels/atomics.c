@@ -23,6 +23,8 @@ static void want_column_sums(const Array *x, Array *z, int n)
 
 ADD_TEST(add_fp32, FP32)
 ADD_TEST(add_fp16, FP16)
+ADD_TEST(add_fp16_by_eights, FP16)
+ADD_TEST(add_bf16_by_eights, BF16)
 ADD_TEST(add_i64, I64)
 
 static void collisions(void)
@@ -95,4 +97,5 @@ static void last_one_sums(void)
     LAUNCH(last_one_sums_run(NULL, x->device, partial->device, counter->device, z->device));
 }
 
-TESTS(add_fp32, add_fp16, add_i64, collisions, tickets, old_values, locked_sum, last_one_sums)
+TESTS(add_fp32, add_fp16, add_fp16_by_eights, add_bf16_by_eights, add_i64, collisions, tickets, old_values, locked_sum,
+      last_one_sums)
