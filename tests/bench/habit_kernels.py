@@ -134,6 +134,16 @@ def queued_matmul(a_ptr, b_ptr, out_ptr, done_ptr, M, N, K, BM: tl.constexpr, BN
 
 
 @triton.jit
+def uneven_matmul(a_ptr, b_ptr, out_ptr, height_ptr, M, N, K, BM: tl.constexpr, BK: tl.constexpr):
+    """Programs past their matrix's height return at once."""
+    first = tl.program_id(0) * BM
+    if first >= tl.load(height_ptr + tl.program_id(1)):
+        return
+    rows, cols = tl.program_id(1) * M + first + tl.arange(0, BM), tl.arange(0, BM)
+    tl.store(out_ptr + rows[:, None] * N + cols[None, :], tile_product(a_ptr, b_ptr, rows, cols, N, K, BK))
+
+
+@triton.jit
 def listed_matmul(a_list, b_list, out_ptr, M, N, K, BM: tl.constexpr, BN: tl.constexpr, BK: tl.constexpr):
     """Its operands' addresses come from tables."""
     a_ptr = tl.multiple_of(tl.load(a_list + tl.program_id(2)).to(tl.pointer_type(tl.float16)), 16)

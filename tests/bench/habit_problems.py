@@ -88,11 +88,22 @@ def counted_sum(steps: int, programs: int, block: int = 1024) -> Fields:
     return fields(kernels.counted_sum, values, [(block, 4, 1)], lambda _: (programs,), lambda: x.sum(0), 0)
 
 
-def queued_matmul(size: int) -> Fields:
-    a, b, out = (randn(size, size, dtype=f16) for _ in range(3))
-    values = (a, b, out, torch.zeros(1, device=DEVICE, dtype=i32), size, size, size)
-    grid = (2 * torch.cuda.get_device_properties(DEVICE).multi_processor_count,)
-    return fields(kernels.queued_matmul, values, [(128, 128, 64, 4, 3)], lambda _: grid, lambda: a @ b, 2 * size**3)
+def queued_matmul(size: int, k: int, step: int, programs: int) -> Fields:
+    a, b = randn(size, k, dtype=f16), randn(k, size, dtype=f16)
+    values = (a, b, randn(size, size, dtype=f16), torch.zeros(1, device=DEVICE, dtype=i32), size, size, k)
+    tiles = [(128, 128, step, 4, 3)]
+    return fields(kernels.queued_matmul, values, tiles, lambda _: (programs,), lambda: a @ b, 2 * size * size * k)
+
+
+def uneven_matmul(count: int, k: int, block: int = 64) -> Fields:
+    """Each matrix has room for two tiles of rows, and three in four use only the first."""
+    heights = torch.where(torch.arange(count, device=DEVICE) % 4 == 0, 2 * block, block).to(i32)
+    is_used = (torch.arange(2 * block, device=DEVICE) < heights[:, None])[:, :, None]
+    a, b = randn(count, 2 * block, k, dtype=f16) * is_used, randn(k, block, dtype=f16)
+    values = (a, b, randn(count, 2 * block, block, dtype=f16), heights, 2 * block, block, k)
+    flops = 2 * int(heights.sum()) * block * k
+    made = fields(kernels.uneven_matmul, values, [(block, 64, 4, 3)], lambda _: (2, count), lambda: a @ b, flops)
+    return made | {"blank": 0}
 
 
 def listed_matmul(count: int, size: int) -> Fields:
@@ -128,7 +139,9 @@ ROWS: dict[str, Callable[[], Fields]] = {
     "habit/too few warps": lambda: reject(2048, 16384),
     "habit/too many warps": lambda: running_sum(8192, 2048),
     "habit/atomic in every trip": lambda: counted_sum(64, 528),
-    "habit/atomic between tiles": lambda: queued_matmul(4096),
+    "habit/atomic between tiles": lambda: queued_matmul(4096, 4096, 64, 264),
+    "habit/one program": lambda: queued_matmul(128, 4096, 32, 1),
+    "habit/early returns": lambda: uneven_matmul(1024, 512),
     "habit/tables of pointers": lambda: listed_matmul(8, 2048),
     "habit/tiles at loaded rows": lambda: sparse_attention(2048, 8),
     "habit/tile beyond the registers": lambda: tiled_matmul(2048, (256, 256, 32, 4, 3)),
