@@ -184,7 +184,7 @@ struct __half2;
 struct __nv_bfloat162;
 template <int N, typename Pair, typename T> static void atomic_add_pairs(T *address, const T *values, B2CU_CALLER)
 {
-    b2cu_cpu::check_vector_atomic(address, (N == 8 ? N : 2) * sizeof(T), line);
+    b2cu_cpu::check_vector_atomic(address, (N == 8 ? 8 : 2) * sizeof(T), line);
     for (int i = 0; i < N; i++)
         atomic_add(address + i, values[i], line);
 }
