@@ -141,7 +141,9 @@ static void try_merge(ThreadKernel *kernel, Variable *earlier, Variable *later)
     if ((later->length && declaration->value) || !declaration->parent)
         return;
     Trial trial = {earlier, later, maximum(earlier->last_mention, later->last_mention), false, 0};
-    const unsigned lost = walk(&trial, declaration, 0);
+    /* The walk starts inside the declaration's loop, if any, and a break leaves that body as its end does. */
+    unsigned lost = walk(&trial, declaration, 0);
+    lost |= trial.at_break;
     if (trial.failed || ((lost & EARLIER_LOST) && earlier->declaration->parent != declaration->parent))
         return;
 
