@@ -181,3 +181,9 @@ bool has_constant_trips(const Op *loop, int64_t *trips)
     *trips = length > 0 ? (length + step - 1) / step : 0;
     return true;
 }
+
+bool is_zero_constant(Value *value)
+{
+    const Value *source = uniform_source(value);
+    return source && is_made_by(source, OP_CONSTANT) && source->op->as.integer == 0;
+}

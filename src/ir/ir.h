@@ -207,6 +207,8 @@ bool op_has_effect(const Op *op);
 Value *uniform_source(Value *value);
 /* Whether every element is one integer constant, and which. */
 bool is_integer_constant(Value *value, int64_t *number);
+/* Whether every element is zero; for floats, +0. */
+bool is_zero_constant(Value *value);
 /* Whether a counted loop's bounds and step are small constants, and how many trips they make. */
 bool has_constant_trips(const Op *loop, int64_t *trips);
 

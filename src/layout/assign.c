@@ -13,7 +13,6 @@ enum {
 typedef struct Assigner {
     Layouts *layouts;
     bool whole_rows, changed;
-
     int *depths; /* by value id: the longest chain of floating values that ends here */
 } Assigner;
 

@@ -73,18 +73,22 @@ Expression *masked_load(Lowering *lowering, const Op *op, const Point *point)
     return load_under(lowering, op, point, access_mask(lowering, op, point));
 }
 
-/* Hints for a tile that is being transposed, or NULL. Its rows are short, so they often end within a cache line, and
- * the next program wants the rest. */
-static const char *transposing_move(const Lowering *lowering, const Op *op, int bytes)
+/* Such a tile's rows are short, so they often end within a cache line, and the next program wants the rest. */
+static bool is_being_transposed(const Lowering *lowering, const Value *pointer)
 {
-    const Value *pointer = operand(op, ACCESS_POINTER);
+    if (!has_bit(lowering->layouts->transposed_sizes, value_bits(pointer)))
+        return false;
     int8_t run[MAX_INDEX_BITS];
     const int row_bits = contiguous_bits(&lowering->facts[pointer->id], pointer, run);
-    if (op->as.cache != CACHE_DEFAULT || bytes != VECTOR_BYTES || row_bits == value_bits(pointer) ||
-        !has_bit(lowering->layouts->transposed_sizes, value_bits(pointer)) ||
-        scalar_info[pointer->type.scalar].bytes << row_bits < 1 << LINE_BYTE_BITS)
-        return NULL;
-    return op->kind == OP_STORE ? "store16_past_l1" : "load16_with_neighbours";
+    return row_bits < value_bits(pointer) && scalar_info[pointer->type.scalar].bytes << row_bits >= 1 << LINE_BYTE_BITS;
+}
+
+/* What moves a whole vector that has no hint of the author's, if copy16 will not do; else NULL. */
+static const char *vector_helper(const Lowering *lowering, const Op *op)
+{
+    if (is_being_transposed(lowering, operand(op, ACCESS_POINTER)))
+        return op->kind == OP_STORE ? "store16_past_l1" : "load16_with_neighbours";
+    return lowering->ring && op->kind == OP_STORE ? "store16" : NULL;
 }
 
 void write_move(Lowering *lowering, const Op *op, int count, Expression *to, Expression *from)
@@ -95,11 +99,9 @@ void write_move(Lowering *lowering, const Op *op, int count, Expression *to, Exp
     const int bytes = count * scalar_info[operand(op, ACCESS_POINTER)->type.scalar].bytes;
     to = make_address(arena, to);
     from = make_address(arena, from);
-    const char *special = transposing_move(lowering, op, bytes);
-    if (!special && lowering->ring && op->kind == OP_STORE && bytes == VECTOR_BYTES)
-        special = "store16";
     if (op->as.cache == CACHE_DEFAULT) {
-        write_call(lowering, special ? MAKE_CALL(arena, special, to, from) : copy_call(lowering, bytes, to, from));
+        const char *helper = bytes == VECTOR_BYTES ? vector_helper(lowering, op) : NULL;
+        write_call(lowering, helper ? MAKE_CALL(arena, helper, to, from) : copy_call(lowering, bytes, to, from));
         return;
     }
     const char *function =

@@ -98,12 +98,6 @@ Expression *zero_of(Lowering *lowering, const Value *value)
     return typed_literal(lowering->arena, value->type.scalar, (Attributes){0});
 }
 
-bool is_zero_constant(Value *value)
-{
-    const Value *source = uniform_source(value);
-    return source && is_made_by(source, OP_CONSTANT) && source->op->as.integer == 0;
-}
-
 static const char *const SYMBOLS[NUM_OP_KINDS] = {
     [OP_ADD] = "+",         [OP_SUBTRACT] = "-",
     [OP_MULTIPLY] = "*",    [OP_DIVIDE] = "/",

@@ -220,7 +220,6 @@ void lower_control(Lowering *lowering, const Op *op)
     else
         lower_pipeline(lowering, op);
     lowering->body = outer;
-    if (!lowering->in_combiner)
-        finish_running_totals(lowering, op);
+    finish_running_totals(lowering, op);
     open_site(lowering, &op->results);
 }

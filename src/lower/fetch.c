@@ -47,7 +47,6 @@ static void roll_up(Lowering *lowering, Statement *loop)
 static void fetch_elements(Lowering *lowering, const Op *op, Expression *origin, const Point *point, Variable *counter,
                            bool is_rare)
 {
-
     Statement *loop = open_counter(lowering, counter, 0);
     if (loop && is_rare)
         roll_up(lowering, loop);
@@ -168,7 +167,6 @@ void lower_fetch(Lowering *lowering, const Op *op)
     Body *outer = lowering->body, copies = {0};
     if (fetch.bytes < MIN_ASYNC_BYTES) {
         fetch_all_elements(lowering, &fetch, false);
-
         return;
     }
     const Vectors vectors = visit_copies(lowering, &fetch, &copies);

@@ -159,7 +159,6 @@ Expression *constant_expression(Lowering *lowering, const Op *op);
 Expression *zero_of(Lowering *lowering, const Value *value);
 /* Drops a cast from an integer literal, where C would convert it anyway. */
 Expression *bare(Expression *expression);
-bool is_zero_constant(Value *value);
 
 /* tile.c */
 /* A tile with its own buffer; or the same in two steps. */

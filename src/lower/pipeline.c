@@ -2,7 +2,6 @@
  *
  * Without roles, one loop runs both regions over a ring of stages.
  */
-
 #include "lower/dot.h"
 
 typedef struct RingLoop {
@@ -204,10 +203,8 @@ static bool is_own_tile(const Lowering *lowering, const Op *dot, int index)
 static bool only_accumulates(const Lowering *lowering, const Op *dot)
 {
     const Value *total = operand(dot, 2);
-    if (total->region != dot->parent || !has_one_user(lowering->survey, total) ||
-        !has_one_user(lowering->survey, result(dot)) || operand(dot->parent->last, total->index - 1) != result(dot))
-        return false;
-    return layout_equal(&lowered(lowering, total)->storages->layout, lowering->layouts->of_ops[dot->id]);
+    return is_only_updated(lowering->survey, total, dot) &&
+           layout_equal(&lowered(lowering, total)->storages->layout, lowering->layouts->of_ops[dot->id]);
 }
 
 /* The dot of a loop that does nothing but add up products of its tiles; else NULL. Such a loop's fetching region may

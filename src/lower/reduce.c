@@ -149,9 +149,7 @@ static Value *running_total(const Lowering *lowering, const Op *op, const Layout
     if (update->kind != combiner->kind || update->parent != op->parent)
         return NULL;
     const Value *total = operand(update, operand(update, 0) == result(op));
-    if (total->region != op->parent || total->index == 0 || !has_one_user(lowering->survey, total) ||
-        !has_one_user(lowering->survey, result(update)) ||
-        operand(op->parent->last, total->index - 1) != result(update) || is_block(total) != is_block(result(op)))
+    if (!is_only_updated(lowering->survey, total, update) || is_block(total) != is_block(result(op)))
         return NULL;
     /* Every thread starts from the first value, so that must not count twice. */
     const bool may_repeat =
@@ -194,12 +192,7 @@ void finish_running_totals(Lowering *lowering, const Op *loop)
         reduce_lanes(total->unfinished);
         share_with_warps(total->unfinished);
     }
-    Body *outer = lowering->body;
-    for (int i = 0; i < lowering->reducers.count; i++) {
-        reduce_warps(lowering->reducers.items[i]);
-        lowering->body = outer;
-    }
-    lowering->reducers.count = 0;
+    finish_reductions(lowering, NULL);
 }
 
 static bool can_wait_past(const Lowering *lowering, const Op *op)

@@ -4,7 +4,6 @@
  * is done with them. `stage` goes round the ring over all loops and programs, so the producer is already fetching
  * for the next program while the consumers store this one's results.
  */
-
 #include "lower/lowering.h"
 
 static Expression *barrier_at(Lowering *lowering, Variable *barriers, Expression *stage)

@@ -195,11 +195,6 @@ static bool are_equal_masks(const Value *left, const Value *right)
            operand(left->op, 1) == operand(right->op, 1);
 }
 
-static bool is_positive_zero(const Value *value)
-{
-    return is_made_by(value, OP_CONSTANT) && value->op->as.integer == 0;
-}
-
 /* `where(mask, x, 0)`, of an x that was loaded as zero outside that mask. */
 static bool masks_again(const Op *select)
 {
@@ -209,7 +204,7 @@ static bool masks_again(const Op *select)
     if (!is_made_by(kept, OP_LOAD) || !operand(kept->op, ACCESS_MASK) || !operand(kept->op, ACCESS_VALUE))
         return false;
     return are_equal_masks(operand(select, 0), operand(kept->op, ACCESS_MASK)) &&
-           is_positive_zero(operand(select, 2)) && is_positive_zero(operand(kept->op, ACCESS_VALUE));
+           is_zero_constant(operand(select, 2)) && is_zero_constant(operand(kept->op, ACCESS_VALUE));
 }
 
 static Value *fold_elementwise(Builder *builder, const Op *op)

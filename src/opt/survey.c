@@ -17,6 +17,12 @@ bool cannot_overflow(const Survey *survey, const Value *value)
     return known->magnitude < info->bits || (known->is_address && (!known->is_data || info->bits == 64));
 }
 
+bool is_only_updated(const Survey *survey, const Value *total, const Op *update)
+{
+    return total->region == update->parent && total->index > 0 && has_one_user(survey, total) &&
+           has_one_user(survey, result(update)) && operand(update->parent->last, total->index - 1) == result(update);
+}
+
 bool may_be_written(const Survey *survey, const Value *pointer)
 {
     const ValueSurvey *read = surveyed(survey, pointer);

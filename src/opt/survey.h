@@ -42,6 +42,8 @@ static inline bool has_one_user(const Survey *survey, const Value *value)
     return surveyed(survey, value)->users.count == 1;
 }
 
+/* Whether `total` is carried by its loop, and `update` is its only use and nothing but its next value. */
+bool is_only_updated(const Survey *survey, const Value *total, const Op *update);
 /* Whether the integer sum, difference or product is known, or may be assumed, to fit its type. */
 bool cannot_overflow(const Survey *survey, const Value *value);
 /* Whether the kernel may write what a load reads. Pointers read from different tables count as different parameters do.
