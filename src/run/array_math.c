@@ -66,8 +66,11 @@ static double operate_on_reals(Calculation calculation, Operator operation, doub
         return left * right;
     case OPERATOR_DIVIDE:
         return left / right;
-    case OPERATOR_FLOOR_DIVIDE:
-        return floor(left / right);
+    case OPERATOR_FLOOR_DIVIDE: {
+        /* The quotient may round up to a whole number, as 1 / 0.1 does. The remainder is exact. */
+        const double rest = fmod(left, right);
+        return right == 0 ? left / right : round((left - rest) / right) - (rest != 0 && (rest < 0) != (right < 0));
+    }
     case OPERATOR_MODULO: {
         const double rest = fmod(left, right);
         return rest != 0 && (rest < 0) != (right < 0) ? rest + right : rest;
