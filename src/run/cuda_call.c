@@ -39,6 +39,7 @@ const char *option_for_translating(const Request *request)
         {"--signature", options->signature != NULL},
         {"--choose", options->choices.count > 0},
         {"--require", options->requirements.count > 0},
+        {"--free", options->free.count > 0},
         {"--arg", options->arguments.count > 0},
         {"--num-warps", options->num_warps > 0},
         {"--num-stages", options->num_stages > 0},

@@ -33,6 +33,7 @@ edited_mistakes() {
 1;n=9 --name subtract;choose one with --name: add
 2;n=9 --plain;--plain needs the Triton source
 2;n=9 --stats;--stats needs the Triton source
+2;n=9 --free BLOCK;--free needs the Triton source
 2;n=9 --save z_ptr=add.cu;would overwrite the input
 END
     while IFS='|' read -r text message; do
