@@ -132,6 +132,15 @@ static __device__ __forceinline__ float fast_divide(float a, float b)
     return quotient;
 }
 
+// modelled helper: divide_by_large
+// The same where b is at least 1, in half the instructions. A quarter of any float has a reciprocal that is normal.
+static __device__ __forceinline__ float divide_by_large(float a, float b)
+{
+    float reciprocal;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(0.25f * b));
+    return a * (0.25f * reciprocal);
+}
+
 // modelled helper: fast_exp2
 // 2 to the power x, in one instruction of the special function unit. Subnormals count as zero.
 static __device__ __forceinline__ float fast_exp2(float x)

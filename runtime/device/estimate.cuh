@@ -8,6 +8,7 @@ typedef struct LaunchEstimate {
     int busy_trip, busy_rest; // how long a program's bytes or multiplies occupy it: in each trip, and outside the loop
     int alone_trip, alone_rest; // how long a program takes, with its waits for memory
     int at_once, shared_bytes;  // the programs that share a multiprocessor; what a device must offer each
+    int adding;                 // how long a cluster that shares the loop takes to add up its sums; 0 if none can
 } LaunchEstimate;
 
 // helper: estimated_cycles
@@ -19,5 +20,13 @@ static inline double estimated_cycles(const LaunchEstimate *launch, int multipro
     const double trips = launch->trips > 0 ? launch->trips : 0;
     const double busy = programs * (trips * launch->busy_trip + launch->busy_rest);
     const double waiting = waves * (trips * launch->alone_trip + launch->alone_rest);
-    return busy > waiting ? busy : waiting;
+    const double whole = busy > waiting ? busy : waiting;
+    // A cluster lies within one part of the GPU, so clusters leave some multiprocessors idle.
+    const double blocks = __builtin_fmin(__builtin_floor(multiprocessors / __builtin_fmax(launch->programs, 1)), 8);
+    const double size = blocks > 2 ? blocks - 1 : blocks;
+    if (!launch->adding || size < 2)
+        return whole;
+    // Its blocks have no tiles in common, so more of their bytes come from memory than from the cache.
+    const double shared = 1.25 * __builtin_ceil(trips / size) * launch->alone_trip;
+    return __builtin_fmin(whole, shared + launch->alone_rest + launch->adding);
 }

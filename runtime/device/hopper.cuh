@@ -54,24 +54,37 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
     return multiprocessors * each;
 }
 
-// modelled helper: launch_early
-// Lets the kernel start while the stream's previous kernel is ending. It must call wait_for_earlier_kernels.
-template <typename Kernel, typename... Arguments>
-static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
+// modelled helper: wait_for_earlier_kernels_in_crowd
+// Returns when they have ended and their writes are visible. The next kernel may start early only if this one's blocks
+// each have a multiprocessor. Otherwise its blocks would start in the gaps, and end up unevenly spread.
+[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels_in_crowd()
 {
-    cudaLaunchAttribute early = {};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    config.attrs = &early;
-    config.numAttrs = CUDART_VERSION >= 12030; // before that, a graph cannot capture it
-    return cudaLaunchKernelEx(&config, kernel, arguments...);
+    unsigned multiprocessors;
+    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    if (gridDim.x <= multiprocessors)
+        asm volatile("griddepcontrol.launch_dependents;");
 }
 
-// modelled helper: wait_for_earlier_kernels
-// Returns when they have ended and their writes are visible. No access to global memory may come before it.
-[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels()
+// helper: blocks_for_both_ends
+// A block takes a long and a short program together. Unless those couples nearly fill their last wave, it is better
+// that each program has a block, which the GPU starts when it has room.
+static inline unsigned blocks_for_both_ends(unsigned programs, unsigned blocks)
 {
-    asm volatile("griddepcontrol.wait;" ::: "memory");
+    const int64_t couples = cdiv(programs, 2), places = cdiv(couples, blocks) * blocks;
+    if (!B2CU_ALWAYS_RESHAPE && places > couples + couples / 16)
+        return programs;
+    return couples < blocks ? (unsigned)couples : blocks;
+}
+
+// helper: next_from_other_end
+// A block runs a program from the grid's first half and then its mirror image, so that all blocks end together.
+[[maybe_unused]] static __device__ __forceinline__ uint32_t next_from_other_end(uint32_t program, uint32_t programs)
+{
+    const uint32_t mirror = programs - 1 - program;
+    if (gridDim.x == programs)
+        return programs;
+    return program < mirror ? mirror : 2 * (mirror + gridDim.x) < programs ? mirror + gridDim.x : programs;
 }
 
 // modelled helper: shared_address
@@ -165,6 +178,11 @@ static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const 
 // the other. Warpgroup w waits at barrier 2 + w, and warpgroup 0 goes first.
 [[maybe_unused]] static __device__ __forceinline__ void take_turn(int warpgroup)
 {
+#ifdef __CUDA_ARCH__
+    // A loop that hardly ever repeats. Without it, ptxas moves the warpgroup's other work past the barrier, into its
+    // turn.
+    asm volatile("{ .reg .pred p; .reg .u32 c; again: mov.u32 c, %clock; setp.eq.u32 p, c, 0; @p bra.uni again; }");
+#endif
     named_barrier_sync(2 + warpgroup, 256);
 }
 

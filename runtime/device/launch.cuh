@@ -93,6 +93,23 @@ static inline unsigned count_programs(dim3 grid)
     return grid.y <= 65535 && grid.z <= 65535 && count <= INT32_MAX ? (unsigned)count : 0;
 }
 
+// helper: B2CU_ALWAYS_RESHAPE
+// For tests: where this is true, programs are packed or split whenever they can be, even if that is slower.
+#ifndef B2CU_ALWAYS_RESHAPE
+#define B2CU_ALWAYS_RESHAPE 0
+#endif
+
+// helper: packed_grid
+// The grid of CUDA blocks that each run this many programs. It is empty if there are too few for that to save time, or
+// to fill the GPU.
+static inline dim3 packed_grid(dim3 grid, dim3 each)
+{
+    const dim3 blocks(cdiv(grid.x, each.x), cdiv(grid.y, each.y), cdiv(grid.z, each.z));
+    const bool fits = count_programs(grid) > 0 && grid.x >= each.x && grid.y >= each.y && grid.z >= each.z;
+    const bool pays = count_programs(grid) >= 4096 && count_programs(blocks) >= 256;
+    return fits && (pays || B2CU_ALWAYS_RESHAPE) ? blocks : dim3(0);
+}
+
 // helper: TMA_REACH
 // TMA's coordinates are 32-bit, so tiles that start further than this into an array are copied by cp.async.
 #define TMA_REACH 0x7FF00000u
@@ -125,6 +142,44 @@ static cudaError_t launch_together(cudaLaunchConfig_t config, Kernel kernel, con
     config.attrs = &together;
     config.numAttrs = 1;
     return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+// modelled helper: can_start_early
+// Whether the current device got code that waits for earlier kernels, as only that for sm_90 and later does, and has a
+// driver that can capture such a launch.
+template <typename Kernel> static bool can_start_early(Kernel kernel)
+{
+    static thread_local signed char answers[64]; // by device: 1 is yes, and -1 is no
+    int device = 0, driver = 0;
+    cudaFuncAttributes loaded;
+    if (CUDART_VERSION < 12030 || cudaGetDevice(&device) || device >= 64)
+        return false;
+    if (!answers[device] && !cudaDriverGetVersion(&driver) && !cudaFuncGetAttributes(&loaded, kernel))
+        answers[device] = driver >= 12030 && loaded.ptxVersion >= 90 ? 1 : -1;
+    return answers[device] > 0;
+}
+
+// helper: launch_early
+// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
+// wait_for_earlier_kernels.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
+{
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &early;
+    config.numAttrs = can_start_early(kernel);
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+// modelled helper: wait_for_earlier_kernels
+// Returns when they have ended and their writes are visible. The next kernel may then start early in its turn.
+[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
 }
 
 // modelled helper: REGISTER_BOUNDS

@@ -76,11 +76,12 @@ class Thread
         return bytes(row, site, trip, use, count * sizeof(T), address);
     }
 
-    const CUtensorMap *box(int row, int box_row, int box_column, const CUtensorMap *map) const
+    const CUtensorMap *box(int row, int box_row, int box_column, const CUtensorMap *map, bool is_made = true) const
     {
         const b2cu_cpu::BoxPlace place = b2cu_cpu::locate_box(map, box_row, box_column);
         const B2cuBoxCopy copy = {tallies, tallies + row, place.address, place.stride, place.rows, place.row_bytes};
-        b2cu_meter.copy_box(b2cu_meter.context, &copy);
+        if (is_made)
+            b2cu_meter.copy_box(b2cu_meter.context, &copy);
         return map;
     }
 

@@ -21,7 +21,7 @@ typedef struct B2cuLaneAccess {
     bool is_shared;
 } B2cuLaneAccess;
 
-/* What one tma_load copies. */
+/* What one TMA instruction copies. */
 typedef struct B2cuBoxCopy {
     uint64_t *function, *row;
     int64_t address, stride;

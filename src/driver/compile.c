@@ -31,7 +31,7 @@ static ThreadKernel *build_form(Diagnostics *diagnostics, const Form *form)
 }
 
 /* Functions that share a launch have the same parameters. */
-static void add_in_place(const FunctionList *functions)
+static void add_last_parameters(const FunctionList *functions)
 {
     for (int i = 0; i < functions->count; i++) {
         ThreadKernel *code = functions->items[i].code;
@@ -41,6 +41,8 @@ static void add_in_place(const FunctionList *functions)
                          functions->items[j].code->in_place->num_reads;
         if (is_wanted)
             PUSH(code->arena, code->parameters, code->in_place);
+        if (code->range)
+            PUSH(code->arena, code->parameters, code->range);
         if (!code->in_place->num_reads)
             code->ordered = (RootPairs){0};
     }
@@ -55,6 +57,7 @@ static void name_function(Compiler *compiler, const Launcher *launcher, const Fa
     if (launcher->families.count > 1)
         text_format(&name, "_case_%d", (int)(family - launcher->families.items) + 1);
     text_append(&name, function->is_fallback ? "_unpipelined" : "");
+    text_append(&name, form_packing(form).kind ? "_packed" : "");
     if (form->kind == VARIANT_ALIGNED || form->kind == VARIANT_WHOLE)
         text_append(&name, form->kind == VARIANT_ALIGNED ? "_aligned" : "_whole");
     const DeviceFunction *first = family->functions.items;
@@ -105,7 +108,7 @@ Family sketch_kernel(const Compiler *compiler, const Instance *instance, const K
 {
     Planner planner = start_planner(compiler, instance);
     planner.written = survey_kernel(kernel).written;
-    planner.skips_other_orders = true;
+    planner.is_sketch = true;
     return plan_family(&planner, kernel);
 }
 
@@ -117,7 +120,7 @@ Launcher compile_instance(Compiler *compiler, const Instance *instance)
     Launcher launcher = {.instance = instance, .promised = planner.promised};
     for (int i = 0; i < instance->specialisations.count; i++) {
         const Family family = plan_family(&planner, instance->specialisations.items[i].kernel);
-        add_in_place(&family.functions);
+        add_last_parameters(&family.functions);
         PUSH(compiler->arena, launcher.families, family);
     }
     launcher.needs = launcher_needs(&launcher);

@@ -149,8 +149,8 @@ static void write_estimate(const Picker *picker, const Launcher *chosen)
             expression_text(arena, count->kind == EXPRESSION_INTEGER ? count : make_cast(arena, C_DOUBLE, count)));
     }
     write_remark(picker->writer, "%s", within->description);
-    write_line(picker->writer, "{%s%d, %d, %d, %d, %d, %d},", text_string(&row), costs->busy.trip, costs->busy.rest,
-               costs->alone.trip, costs->alone.rest, costs->at_once, chosen->needs.least_shared_bytes);
+    write_line(picker->writer, "{%s%d, %d, %d, %d, %d, %d, %d},", text_string(&row), costs->busy.trip, costs->busy.rest,
+               costs->alone.trip, costs->alone.rest, costs->at_once, chosen->needs.least_shared_bytes, costs->adding);
 }
 
 /* The cases differ only in free constants. */

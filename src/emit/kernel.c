@@ -105,6 +105,11 @@ static void write_portable_choice(Writer *writer, const Family *family, const De
         write_remark(writer, "Chosen instead of %s if %s. It is faster: an access moves up to %d bytes%s.",
                      general->name, assumed, bytes,
                      function->form->kind == VARIANT_WHOLE ? ", and no load's mask can cut such a vector" : "");
+    else if (form_packing(function->form).kind)
+        write_remark(writer,
+                     "Chosen instead of %s for a large grid. Programs this small end faster than a GPU can start CUDA "
+                     "blocks, so here they are packed.",
+                     family->functions.items[0].name);
     else if (function->is_fallback)
         write_remark(writer, "Chosen instead of %s %s. It fetches no tiles ahead.", family->functions.items[0].name,
                      family->functions.items[0].device_bytes
@@ -128,6 +133,16 @@ static void write_target_choice(Writer *writer, const Family *family, const Devi
             ". A CUDA block runs many programs in turn, and fetches for the next while it stores this one's results");
     write_remark(writer, "Chosen instead of %s on Hopper%s%s. It is faster because %s.",
                  family->functions.items[0].name, assumed[0] ? ", if " : "", assumed, text_string(&reason));
+    if (form->roles && form->roles->is_mirrored)
+        write_remark(writer, "Programs grow longer along the grid, so a block takes them from its two ends by turns.");
+    if (form->roles && form->roles->paired_loop)
+        write_remark(
+            writer,
+            "Blocks run in pairs where they can. A tile that both want is read once, and TMA writes it to both.");
+    if (form->roles && form->roles->split_loop)
+        write_remark(writer,
+                     "Programs that are too few to fill a wave of the GPU are split: the blocks of a cluster share "
+                     "the loop, and add up their sums.");
 }
 
 /* NULL if it serves any arguments. */
@@ -167,6 +182,22 @@ static void write_level(Writer *writer, const Launcher *launcher, const Family *
         write_remark(writer, "It runs only on Hopper, and must be compiled for %s.", form->target->name);
 }
 
+static const char *threads_text(Arena *arena, const Form *form)
+{
+    const Packing packing = form_packing(form);
+    if (form->roles)
+        return string_format(arena, "A CUDA block has %d consumers and %d producers.",
+                             form->threads - WARPGROUP_THREADS, WARPGROUP_THREADS);
+    if (packing.kind == PACK_BY_WARPS)
+        return string_format(arena, "One program is one warp, and a CUDA block has %d.", 1 << packed_bits(packing));
+    if (packing.kind)
+        return string_format(arena,
+                             "A CUDA block of %d threads runs %d programs as one, and each value has a first axis for "
+                             "them. The last block moves back to fit the grid, and masks the programs that it repeats.",
+                             form->threads, 1 << packed_bits(packing));
+    return string_format(arena, "One program is one CUDA block of %d threads.", form->threads);
+}
+
 static void write_function(Writer *writer, const Launcher *launcher, int index, const DeviceFunction *function)
 {
     Arena *arena = writer->text.arena;
@@ -184,11 +215,7 @@ static void write_function(Writer *writer, const Launcher *launcher, int index, 
         write_target_choice(writer, family, function, assumed);
     else
         write_portable_choice(writer, family, function, assumed);
-    write_layout_notes(writer, code,
-                       form->roles
-                           ? string_format(arena, "A CUDA block has %d consumers and %d producers.",
-                                           form->threads - WARPGROUP_THREADS, WARPGROUP_THREADS)
-                           : string_format(arena, "One program is one CUDA block of %d threads.", form->threads));
+    write_layout_notes(writer, code, threads_text(arena, form));
     if (code->in_place->num_reads)
         write_remark(writer, "%s says that the caller passed one array for two parameters.", code->in_place->name);
     if (code->aligned) {

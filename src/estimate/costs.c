@@ -224,5 +224,8 @@ CaseCosts function_costs(Arena *arena, const GpuModel *gpu, const HostExpression
     return (CaseCosts){.trips = equivalent_trips(&costing, costliest),
                        .busy = {whole_cycles(costliest->busy), whole_cycles(busy)},
                        .alone = {whole_cycles(costliest->alone), whole_cycles(alone)},
-                       .at_once = maximum(function->blocks, 1)};
+                       .at_once = maximum(function->blocks, 1),
+                       .adding = form->roles && form->roles->split_loop
+                                     ? whole_cycles(form->roles->split_cost * costliest->fetched)
+                                     : 0};
 }

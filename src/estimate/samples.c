@@ -136,7 +136,8 @@ double sample_cycles(const GpuModel *gpu, const Instance *instance, const CaseCo
                              costs->busy.rest,
                              costs->alone.trip,
                              costs->alone.rest,
-                             .at_once = costs->at_once};
+                             .at_once = costs->at_once,
+                             .adding = costs->adding};
     for (int axis = 0; axis < COUNT_OF(instance->grid); axis++)
         launch.programs *= fmax(value_in(sample, instance->grid[axis]), 0);
     return estimated_cycles(&launch, gpu->multiprocessors);

@@ -66,9 +66,13 @@ static Formula argument_formula(FormulaWalk *walk, const Value *value)
 
 static Formula formula_of(FormulaWalk *walk, const Value *value)
 {
-    static const HostKind kinds[NUM_OP_KINDS] = {[OP_ADD] = HOST_ADD,           [OP_SUBTRACT] = HOST_SUBTRACT,
-                                                 [OP_MULTIPLY] = HOST_MULTIPLY, [OP_DIVIDE] = HOST_FLOOR_DIVIDE,
-                                                 [OP_MINIMUM] = HOST_MINIMUM,   [OP_MAXIMUM] = HOST_MAXIMUM};
+    static const HostKind kinds[NUM_OP_KINDS] = {[OP_ADD] = HOST_ADD,
+                                                 [OP_SUBTRACT] = HOST_SUBTRACT,
+                                                 [OP_MULTIPLY] = HOST_MULTIPLY,
+                                                 [OP_DIVIDE] = HOST_FLOOR_DIVIDE,
+                                                 [OP_MINIMUM] = HOST_MINIMUM,
+                                                 [OP_MAXIMUM] = HOST_MAXIMUM,
+                                                 [OP_SHARE] = HOST_CEILING_DIVIDE};
     const Op *op = value->op;
     if (++walk->num_ops > MAX_FORMULA_OPS || is_block(value) || !type_is_integer(value->type))
         return guess(walk);
@@ -78,6 +82,8 @@ static Formula formula_of(FormulaWalk *walk, const Value *value)
         return op->as.integer > INT32_MIN && op->as.integer <= INT32_MAX ? number(walk, op->as.integer) : guess(walk);
     if (op->kind == OP_CAST)
         return formula_of(walk, operand(op, 0));
+    if (op->kind == OP_SHARE && !op->as.is_end)
+        return number(walk, 0);
     if (op->kind == OP_PROGRAM_ID || op->kind == OP_NUM_PROGRAMS) {
         const Formula extent = {host_product(walk->arena, &walk->grid[op->as.axis], 1), false};
         return op->kind == OP_PROGRAM_ID ? half(walk, extent) : extent;

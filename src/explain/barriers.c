@@ -20,6 +20,9 @@ static BarrierFinding describe_call(const Findings *findings, const Statement *s
 {
     const Expression *call = statement->value;
     const char *function = call->text;
+    if (call->helper == HELPER_ADD_ACROSS_CLUSTER)
+        return (BarrierFinding){.call = function,
+                                .reason = "the blocks that have shared the loop wait for each other's sums"};
     if (has_effect(call, WAITS_FOR_BLOCK))
         return (BarrierFinding){.call = function,
                                 .reason = "threads wait here, so that the mbarriers are set up before any is used"};

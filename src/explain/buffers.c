@@ -153,7 +153,7 @@ static void visit_argument(Walker *walker, const Expression *call, int index, Po
     BufferUse use = {0};
     if (target.is_descriptor)
         use.text = "the tensor cores read whole tiles, with `wgmma`";
-    else if (has_effect(call, COPIES_BOX) && index == 0)
+    else if ((has_effect(call, COPIES_BOX) && index == 0) || has_effect(call, STORES_BOX))
         use.text = "TMA moves whole tiles";
     else if (has_effect(call, UPDATES))
         use.text = string_format(arena, "%s updates it; lanes that meet in one bank take turns", actor);

@@ -229,9 +229,10 @@ static void write_estimates(Text *text, const Launcher *launcher)
         const CaseCosts *costs = within->costs;
         if (costs)
             PUSH(arena, remark.notes,
-                 string_format(arena, "%s: busy for %d + %d a trip; alone, %d + %d a trip; %d to a wave",
+                 string_format(arena, "%s: busy for %d + %d a trip; alone, %d + %d a trip; %d to a wave%s",
                                within->description, costs->busy.rest, costs->busy.trip, costs->alone.rest,
-                               costs->alone.trip, costs->at_once));
+                               costs->alone.trip, costs->at_once,
+                               costs->adding ? string_format(arena, "; %d to add up a split", costs->adding) : ""));
     }
     text_append(text, remark_text(arena, &remark));
 }

@@ -76,7 +76,7 @@ typedef struct Cycles {
 typedef struct CaseCosts {
     const HostExpression *trips; /* over the case's own parameters */
     Cycles busy, alone;
-    int at_once;
+    int at_once, adding;
 } CaseCosts;
 
 /* One step on the way to a case: `subject` has the value `value`. A free constant has no subject, and comes last. */

@@ -5,9 +5,9 @@
 #include "thread/assumptions.h"
 #include "thread/tidy.h"
 
-static const char *const launcher_words[] = {"stream",   "grid",       "config",     "kernel",     "aligned",
-                                             "error",    "blocks",     "maps",       "programs",   "candidate",
-                                             "in_place", "tuned_keys", "tuned_gpus", "known_gpus", NULL};
+static const char *const launcher_words[] = {
+    "stream",   "grid",      "config", "kernel",   "aligned",    "error",      "blocks",     "maps",
+    "programs", "candidate", "packs",  "in_place", "tuned_keys", "tuned_gpus", "known_gpus", NULL};
 
 static const struct {
     const char *suffix, *parameter, *argument;

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/bits.h"
+#include "estimate/trips.h"
 
 /* A function, or an instance of its template, and when it is taken. */
 typedef struct KernelChoice {
@@ -52,8 +53,8 @@ static SharedLaunch gather_launch(Arena *arena, const FunctionList *functions, c
         launch.least_shared_bytes = maximum(launch.least_shared_bytes, function->code->least_shared_bytes);
     }
     const ThreadKernel *code = first->code;
-    launch.takes_in_place =
-        code->parameters.count && code->parameters.items[code->parameters.count - 1] == code->in_place;
+    for (int i = 0; i < code->parameters.count; i++)
+        launch.takes_in_place |= code->parameters.items[i] == code->in_place;
     return launch;
 }
 
@@ -131,6 +132,18 @@ static void return_launch(const HostWriter *writer, const Dispatcher *dispatcher
     const bool is_ordinary = !form->starts_early && !form->survey->kernel->options.is_cooperative;
     VECTOR(Expression *) arguments = {0};
     PUSH(arena, arguments, is_ordinary ? make_unary(arena, "&", config) : config);
+    const Roles *roles = form->roles;
+    const Op *loop = !roles ? NULL : roles->split_loop ? roles->split_loop : roles->paired_loop;
+    if (loop) {
+        function = !roles->split_loop   ? "launch_in_pairs"
+                   : roles->paired_loop ? "launch_split<true>"
+                                        : "launch_split<false>";
+        PUSH(arena, arguments, dispatcher->programs);
+        PUSH(arena, arguments,
+             host_code(arena, writer->launcher, average_trips(arena, (const HostExpression *[3]){0}, loop)));
+        if (roles->split_loop)
+            PUSH(arena, arguments, make_integer(arena, roles->split_cost));
+    }
     PUSH(arena, arguments, kernel);
     for (int i = 0; i < writer->launcher->instance->parameters.count; i++)
         PUSH(arena, arguments, make_variable(arena, writer->launcher->parameters[i]));
@@ -144,13 +157,31 @@ static void return_launch(const HostWriter *writer, const Dispatcher *dispatcher
                                   arguments.items, arguments.count));
 }
 
+/* Returns the test of whether the grid is large enough. */
+static Expression *declare_packs(const HostWriter *writer, Packing packing)
+{
+    Arena *arena = writer->arena;
+    Text each = {.arena = arena};
+    text_format(&each, "dim3(%d", 1 << packing.bits[0]);
+    for (int axis = 1; axis < 3 && (packing.bits[axis] || packing.bits[2]); axis++)
+        text_format(&each, ", %d", 1 << packing.bits[axis]);
+    text_append(&each, ")");
+    Expression *grid = make_literal(arena, packing.kind == PACK_ALONG_AXES ? "grid" : "dim3(count_programs(grid))");
+    Expression *packs = host_declare(writer, c_other(C_BASE_DIM3), "packs",
+                                     MAKE_CALL(arena, "packed_grid", grid, make_literal(arena, text_string(&each))));
+    return make_binary(arena, make_unary(arena, ".x", packs), ">", make_integer(arena, 0));
+}
+
 static void launch_portable(const HostWriter *outer, const Dispatcher *dispatcher, const SharedLaunch *launch)
 {
     Arena *arena = outer->arena;
-    const HostWriter writer = host_if(outer, guards_test(outer, &launch->guards, &dispatcher->aligned));
+    const Packing packing = form_packing(launch->first->form);
+    const HostWriter writer = host_if(outer, make_and(arena, packing.kind ? declare_packs(outer, packing) : NULL,
+                                                      guards_test(outer, &launch->guards, &dispatcher->aligned)));
     const bool must_ask = launch->shared_bytes > DEFAULT_SHARED_BYTES;
     Expression *kernel = pick_kernel(&writer, dispatcher, launch, must_ask);
-    Expression *config = declare_config(&writer, "grid", launch->first->form->threads, launch->shared_bytes);
+    Expression *config =
+        declare_config(&writer, packing.kind ? "packs" : "grid", launch->first->form->threads, launch->shared_bytes);
     if (launch->shared_bytes)
         writer.body->last->comment = string_format(arena, "with %d bytes of shared memory", launch->shared_bytes);
     if (must_ask) {
@@ -189,6 +220,8 @@ static Expression *declare_ring_config(const HostWriter *writer, const Dispatche
     Arena *arena = writer->arena;
     const Form *form = launch->first->form;
     const char *grid = form->roles->is_persistent ? "dim3(programs < blocks ? programs : blocks)" : "dim3(programs)";
+    if (form->roles->is_mirrored)
+        grid = "dim3(blocks_for_both_ends(programs, blocks))";
     Expression *config = declare_config(writer, grid, form->threads, launch->least_shared_bytes);
     if (launch->shared_bytes == launch->least_shared_bytes)
         return config;
@@ -269,6 +302,19 @@ static void launch_level(const HostWriter *writer, const FunctionList *functions
     return_target_launch(writer, &dispatcher, &launch, kernel, blocks);
 }
 
+static void launch_each_portable(const HostWriter *writer, const Dispatcher *dispatcher, const FunctionList *functions,
+                                 bool are_packed)
+{
+    for (int i = 0; i < functions->count && !functions->items[i].form->target->generation; i++) {
+        const DeviceFunction *function = &functions->items[i];
+        if ((form_packing(function->form).kind != PACK_NONE) != are_packed ||
+            (i > 0 && share_launch(function - 1, function)))
+            continue;
+        const SharedLaunch launch = gather_launch(writer->arena, functions, function);
+        launch_portable(writer, dispatcher, &launch);
+    }
+}
+
 void launch_family(const HostWriter *writer, const Family *family)
 {
     Arena *arena = writer->arena;
@@ -290,10 +336,6 @@ void launch_family(const HostWriter *writer, const Family *family)
         const SharedLaunch launch = gather_launch(arena, functions, &functions->items[i]);
         launch_for_target(writer, &dispatcher, &launch);
     }
-    for (int i = 0; i < functions->count && !functions->items[i].form->target->generation; i++) {
-        if (i > 0 && share_launch(&functions->items[i - 1], &functions->items[i]))
-            continue;
-        const SharedLaunch launch = gather_launch(arena, functions, &functions->items[i]);
-        launch_portable(writer, &dispatcher, &launch);
-    }
+    launch_each_portable(writer, &dispatcher, functions, true);
+    launch_each_portable(writer, &dispatcher, functions, false);
 }

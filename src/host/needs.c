@@ -10,7 +10,7 @@ Needs launcher_needs(const Launcher *launcher)
         for (int j = 0; j < functions->count; j++) {
             const DeviceFunction *function = &functions->items[j];
             needs.has_hopper |= function->form->target->generation != NULL;
-            if (function->form->target->generation && functions->count > 1)
+            if ((function->form->target->generation && functions->count > 1) || form_packing(function->form).kind)
                 continue;
             needs.threads = maximum(needs.threads, function->form->threads);
             needs.shared_bytes = maximum(needs.shared_bytes, function->code->shared_bytes);

@@ -139,6 +139,7 @@ Kernel *kernel_clone(const Kernel *kernel)
     copy->num_warps = kernel->num_warps;
     copy->num_stages = kernel->num_stages;
     copy->options = kernel->options;
+    copy->packing = kernel->packing;
     clone_region(copy, kernel->body, copy->body, NEW_ARRAY(kernel->arena, Value *, kernel->num_values));
     return copy;
 }

@@ -92,6 +92,7 @@ enum { ANY_DEPTH = 1 << 30 };
 typedef struct DotPrecision {
     bool allow_tf32;     /* for fp32 operands */
     int imprecise_depth; /* for fp8 operands: the most products that may be summed in fewer bits than fp32 has */
+    bool is_transposed;  /* it is the source's dot turned round; see plan/swap.h */
 } DotPrecision;
 
 typedef union Attributes {
@@ -99,6 +100,7 @@ typedef union Attributes {
     double real;          /* CONSTANT: already rounded to its type */
     int axis;             /* PROGRAM_ID, NUM_PROGRAMS, GATHER */
     int site;             /* WATCH */
+    bool is_end;          /* SHARE */
     const char *function; /* CALL */
     const char *message;  /* ASSERT */
     const char **texts;   /* PRINT: what stands before each operand, and after the last; a line end is added */
@@ -117,6 +119,7 @@ typedef union Attributes {
     } atomic;
     struct {
         int num_stages; /* 0: the kernel's */
+        bool is_split;  /* it runs only its block's share of the trips, so its sums are partial */
     } loop;
     struct {
         const char *text, *constraints; /* as Triton takes them */
@@ -144,12 +147,31 @@ typedef struct LaunchOptions {
     int most_registers;  /* maxnreg */
 } LaunchOptions;
 
+typedef enum PackKind {
+    PACK_NONE,
+    PACK_ALONG_AXES, /* neighbours along the grid's axes run as one */
+    PACK_IN_ORDER,   /* likewise, with the grid taken as one row */
+    PACK_BY_WARPS,   /* the same programs, but each runs by itself on one warp */
+} PackKind;
+
+/* Which programs share a CUDA block; see plan/pack.h. */
+typedef struct Packing {
+    PackKind kind;
+    uint8_t bits[3]; /* the logarithm of their number along each axis */
+} Packing;
+
+static inline int packed_bits(Packing packing)
+{
+    return packing.bits[0] + packing.bits[1] + packing.bits[2];
+}
+
 typedef struct Kernel {
     Arena *arena;
     Region *body; /* its arguments are the run-time parameters */
     int num_values, num_ops;
     int num_warps, num_stages;
     LaunchOptions options;
+    Packing packing;
     Span span;
 } Kernel;
 

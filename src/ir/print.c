@@ -60,6 +60,7 @@ static void print_attributes(Printer *printer, const Op *op)
             text_format(text, " %" PRId64, op->as.integer);
         break;
     case OP_PROGRAM_ID:
+    case OP_PARTNER_ID:
     case OP_NUM_PROGRAMS:
     case OP_GATHER:
         text_format(text, " axis %d", op->as.axis);
@@ -67,6 +68,9 @@ static void print_attributes(Printer *printer, const Op *op)
     case OP_REDUCE:
     case OP_SCAN:
         text_format(text, " axis %d%s", op->as.fold.axis, op->as.fold.reverse ? " reverse" : "");
+        break;
+    case OP_SHARE:
+        text_append(text, op->as.is_end ? " end" : "");
         break;
     case OP_CALL:
         text_format(text, " %s", op->as.function);

@@ -21,7 +21,7 @@ static const Layout *row_major_layout(const Layouts *layouts, const Value *value
 {
     BitList order = {0};
     list_add_set(&order, all_bits(value));
-    return keep_layout(layouts, layout_blocked(&order, layouts->widths[order.count][0], layouts->num_thread_bits));
+    return keep_layout(layouts, dealt_layout(layouts, &order, layouts->widths[order.count][0]));
 }
 
 const Layout *natural_layout(const Layouts *layouts, const Value *value)
@@ -300,6 +300,8 @@ Layouts *assign_layouts(const Survey *survey, const Facts *facts, LayoutOptions 
     *layouts = (Layouts){.survey = survey, .facts = facts, .uses_vectors = options.uses_vectors};
     layouts->num_thread_bits = LANE_BITS + trailing_zeros((uint64_t)options.num_warps);
     find_widths(layouts);
+    if (options.gives_warps_rows)
+        find_reduced_rows(layouts);
     layouts->homes = NEW_ARRAY(arena, const Layout *, kernel->num_values);
     layouts->hints = NEW_ARRAY(arena, const Layout *, kernel->num_values);
     layouts->of_ops = NEW_ARRAY(arena, const Layout *, kernel->num_ops);

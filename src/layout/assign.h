@@ -16,6 +16,7 @@ typedef struct LayoutOptions {
                         */
     bool uses_vectors, uses_tensor_cores;
     bool stores_sums_in_place; /* what a dot made goes to memory from its threads, even if that wastes sectors */
+    bool gives_warps_rows;     /* of a block whose rows are reduced, so that fewer warps share each */
     bool needs_whole_rows;     /* each warp must have whole rows of a dot, as far as there are rows for all */
 } LayoutOptions;
 
@@ -29,6 +30,9 @@ typedef struct Layouts {
     const Layout **of_ops; /* by op id: for those that visit their elements in a layout of their own */
     /* Accesses of one size that run along one bit share a vector width, and so a layout. */
     int8_t widths[MAX_INDEX_BITS + 1][MAX_INDEX_BITS];
+    /* For blocks of 2^n elements whose rows are all that is reduced: the bits that count those rows. Warps take them.
+     */
+    uint32_t row_bits[MAX_INDEX_BITS + 1];
     uint32_t transposed_sizes; /* bit n: a block of 2^n elements is loaded along one axis and stored along another */
 } Layouts;
 

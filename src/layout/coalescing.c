@@ -2,7 +2,7 @@
 
 #include "ir/view.h"
 
-enum { MIN_COALESCED_LANE_BITS = 3, MAX_SCAN_SEARCH = 32 };
+enum { MIN_COALESCED_LANE_BITS = 3, MAX_SCAN_SEARCH = 32, MAX_REPEATED_BITS = 4, MANY_WORD_BITS = 5 };
 
 static int pointee_bits(const Value *pointer)
 {
@@ -63,6 +63,14 @@ static int widest_vector(const Layouts *layouts, const Value *pointer)
                : 0;
 }
 
+/* Each vector would need a branch on its address. Many single words in flight use the memory as well, with none. */
+static bool prefers_words(const Layouts *layouts, const Value *pointer, int width)
+{
+    const BitList run = contiguous_run(layouts, pointer), vector = list_slice(&run, 0, width);
+    return pointee_bits(pointer) >= 2 && value_bits(pointer) - layouts->num_thread_bits >= MANY_WORD_BITS &&
+           alignment_apart_from(&layouts->facts[pointer->id], list_set(&vector)) < width + pointee_bits(pointer);
+}
+
 /* The widest vector among them, but no thread's share of one is over 32 bytes. */
 void find_widths(Layouts *layouts)
 {
@@ -74,9 +82,9 @@ void find_widths(Layouts *layouts)
             const Value *pointer = operand(op, ACCESS_POINTER);
             const int bits = value_bits(pointer), widest = widest_vector(layouts, pointer);
             int8_t *width = &layouts->widths[bits][memory_order(layouts, pointer).bits[0]];
-            if (round == 0)
+            if (round == 0 && !prefers_words(layouts, pointer, widest))
                 *width = (int8_t)maximum(*width, minimum(widest, bits - layouts->num_thread_bits));
-            else if (widest)
+            else if (round == 1 && widest)
                 *width = (int8_t)minimum(*width, SECTOR_BYTE_BITS - pointee_bits(pointer));
         }
     }
@@ -126,6 +134,43 @@ static BitList with_scanned_rows(const Layouts *layouts, const Op *load, BitList
     return list_with_prefix(&order, &rest);
 }
 
+void find_reduced_rows(Layouts *layouts)
+{
+    const Survey *survey = layouts->survey;
+    if (has_op(survey, OP_DOT))
+        return;
+    uint32_t loaded_sizes = 0, sizes_in_doubt = 0;
+    for (int i = 0; i < survey->ops.count; i++)
+        if (survey->ops.items[i]->kind == OP_LOAD)
+            loaded_sizes |= 1U << count_ones(surveyed(survey, result(survey->ops.items[i]))->varying);
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        /* What a loop has carried is reduced only once, so it has no say. */
+        if ((op->kind != OP_REDUCE && op->kind != OP_SCAN) || is_made_by(operand(op, 0), OP_FOR))
+            continue;
+        const int bits = value_bits(operand(op, 0));
+        const uint32_t along = axis_bits(operand(op, 0)->type.shape, op->as.fold.axis),
+                       rows = bit_range(0, bits) & ~along;
+        /* A thread would need as much of a row of weights as of the block. */
+        const bool is_crowded =
+            has_bit(loaded_sizes, count_ones(along)) && bits - layouts->num_thread_bits > MAX_REPEATED_BITS;
+        uint32_t *known = &layouts->row_bits[bits];
+        sizes_in_doubt |= (uint32_t)(!has_bit(along, 0) || !rows || is_crowded || (*known && *known != rows)) << bits;
+        *known = has_bit(sizes_in_doubt, bits) ? 0 : rows;
+    }
+}
+
+Layout dealt_layout(const Layouts *layouts, const BitList *order, int width)
+{
+    BitList first = list_slice(order, 0, minimum(order->count, width + LANE_BITS));
+    const BitList rows = list_filter(
+        order, has_bit(layouts->row_bits[order->count], order->bits[0]) ? 0 : layouts->row_bits[order->count]);
+    first = list_with_prefix(&rows, &first);
+    first = list_slice(&first, 0, minimum(first.count, width + layouts->num_thread_bits));
+    const BitList dealt = list_with_prefix(order, &first);
+    return layout_blocked(&dealt, width, layouts->num_thread_bits);
+}
+
 const Layout *coalesced_layout(const Layouts *layouts, const Op *op)
 {
     const Value *pointer = operand(op, ACCESS_POINTER);
@@ -134,7 +179,7 @@ const Layout *coalesced_layout(const Layouts *layouts, const Op *op)
     const int width = op->kind == OP_FETCH ? fetched_width : layouts->widths[order.count][order.bits[0]];
     const BitList dealt =
         op->kind == OP_LOAD ? with_scanned_rows(layouts, op, with_patches(layouts, order, width), width) : order;
-    return keep_layout(layouts, layout_blocked(&dealt, width, layouts->num_thread_bits));
+    return keep_layout(layouts, dealt_layout(layouts, &dealt, width));
 }
 
 /* Whether each instruction of a warp would use whole 32-byte sectors, or as much of them as the addresses allow. */

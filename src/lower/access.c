@@ -90,13 +90,19 @@ static Expression *foldable_address(Lowering *lowering, const Op *op, Expression
     return add_term_by_term(lowering->arena, place->operands[0], place->operands[1]);
 }
 
-Expression *predicated_load(Lowering *lowering, const Op *op, const Point *point)
+Expression *predicated_load_of(Lowering *lowering, const Op *op, const Point *point, Expression *place,
+                               Expression *mask)
 {
-    Expression *mask = access_mask(lowering, op, point), *place = access_place(lowering, op, point);
     if (!mask)
         return place;
     return CALL_HELPER(lowering->arena, HELPER_LOAD_OR, NULL, foldable_address(lowering, op, place), mask,
                        load_fallback(lowering, op, point));
+}
+
+Expression *predicated_load(Lowering *lowering, const Op *op, const Point *point)
+{
+    Expression *mask = access_mask(lowering, op, point);
+    return predicated_load_of(lowering, op, point, access_place(lowering, op, point), mask);
 }
 
 /* What moves a whole vector that has no hint of the author's, if copy16 will not do; else none. */

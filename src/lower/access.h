@@ -18,6 +18,9 @@ Expression *single_mask(Lowering *lowering, const Op *op, const Point *point, co
 Expression *masked_load(Lowering *lowering, const Op *op, const Point *point);
 /* The same without a branch, so that many can be in flight. */
 Expression *predicated_load(Lowering *lowering, const Op *op, const Point *point);
+/* The same, with its place and its mask given. The mask may be NULL. */
+Expression *predicated_load_of(Lowering *lowering, const Op *op, const Point *point, Expression *place,
+                               Expression *mask);
 /* Moves `count` elements between two places, with the op's cache hint. */
 void write_move(Lowering *lowering, const Op *op, int count, Expression *to, Expression *from);
 /* Opens the loop over a thread's vectors, and returns the counter within one, which has no loop yet. */

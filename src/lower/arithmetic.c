@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "ir/builder.h"
+#include "lower/grid.h"
 #include "lower/storage.h"
 #include "lower/write.h"
 
@@ -118,6 +119,18 @@ static const char *const SYMBOLS[NUM_OP_KINDS] = {
     [OP_EQUAL] = "==",      [OP_NOT_EQUAL] = "!=",
 };
 
+/* As `1 + exp(x)` is, in a sigmoid. */
+static bool is_at_least_one(Value *value)
+{
+    const Op *sum = without_views(value)->op;
+    for (int side = 0; sum && sum->kind == OP_ADD && side < 2; side++) {
+        const Op *constant = without_views(operand(sum, side))->op, *power = operand(sum, !side)->op;
+        if (constant && constant->kind == OP_CONSTANT && constant->as.real >= 1 && power && power->kind == OP_CALL)
+            return string_starts_with(power->as.function, "fast_exp");
+    }
+    return false;
+}
+
 static Expression *float_arithmetic(const Lowering *lowering, const Op *op, Expression *left, Expression *right)
 {
     Arena *arena = lowering->arena;
@@ -137,7 +150,7 @@ static Expression *float_arithmetic(const Lowering *lowering, const Op *op, Expr
     if (op->kind == OP_REMAINDER)
         return MAKE_CALL(arena, "float_remainder", left, right);
     if (op->kind == OP_DIVIDE && type_is(type, SCALAR_FP32) && lowering->form->techniques.is_tuned)
-        return MAKE_CALL(arena, "fast_divide", left, right);
+        return MAKE_CALL(arena, is_at_least_one(operand(op, 1)) ? "divide_by_large" : "fast_divide", left, right);
     return make_binary(arena, left, SYMBOLS[op->kind], right);
 }
 
@@ -360,6 +373,10 @@ static Expression *spell_elementwise(Lowering *lowering, const Op *op, Expressio
                          operands[0]);
     case OP_ADD_POINTER:
         return moved_pointer(arena, op, operands[0], operands[1]);
+    case OP_CONDITION:
+        return operands[0];
+    case OP_SHARE:
+        return first_shared_trip(lowering, op, operands[0], operands[1]);
     case OP_CALL: {
         /* Library functions spell their integer results in ways of their own. */
         Expression *call = make_node(arena, EXPRESSION_CALL, op->as.function, operands, op->operands.count);

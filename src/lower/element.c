@@ -11,6 +11,7 @@
 
 /* In ops: the longest expression left without a name, and the longest that is written again to avoid an array. */
 enum { MAX_INLINE_SIZE = 14, MAX_REPEATED_SIZE = 6, MAX_FULL_SIZE = 200 };
+enum { MANY_ELEMENT_BITS = 3 };
 
 static const int8_t OWN_WEIGHTS[MAX_INDEX_BITS] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,
                                                    10, 11, 12, 13, 14, 15, 16, 17, 18, 19};
@@ -54,6 +55,20 @@ static bool is_costly(const Lowering *lowering, const Op *op, Demand demand)
     return (divides || op->kind == OP_CALL || (is_arithmetic && !is_block(result(op)))) && demand.is_repeated;
 }
 
+/* nvcc finds no constant step in `(int64_t)(columns + i * 32)`, and would work out each address anew. */
+static bool widens_indices(const Lowering *lowering, Value *value, int depth)
+{
+    value = without_views(value);
+    const Op *op = value->op;
+    if (!op || !varying_bits(lowering, value) || !op_has(op, ELEMENTWISE) || depth == 0 ||
+        lowered(lowering, value)->size == 0)
+        return false;
+    for (int i = 0; i < op->operands.count; i++)
+        if (widens_indices(lowering, operand(op, i), depth - 1))
+            return true;
+    return is_widening(op) && has_bit(surveyed(lowering->survey, value)->affine & varying_bits(lowering, value), 0);
+}
+
 static bool wants_variable(const Lowering *lowering, const Value *value, int size)
 {
     const Op *op = value->op;
@@ -73,7 +88,11 @@ static bool wants_variable(const Lowering *lowering, const Value *value, int siz
     /* nvcc branches round a call in an arm of `?:`, once for each element. */
     const bool would_branch =
         demand.is_chosen && lowered(lowering, value)->has_call && lowering->form->techniques.is_tuned;
-    return value->name || is_base || would_branch || is_costly(lowering, op, demand) ||
+    const bool has_wide_steps =
+        op->kind == OP_ADD_POINTER && lowering->form->techniques.is_tuned && !demand.feeds_name &&
+        value_bits(value) >= lowering->layouts->num_thread_bits + MANY_ELEMENT_BITS &&
+        has_bit(surveyed(lowering->survey, value)->affine, 0) && widens_indices(lowering, result(op), MAX_INLINE_SIZE);
+    return value->name || is_base || would_branch || has_wide_steps || is_costly(lowering, op, demand) ||
            (demand.count > 1 && size > repeatable);
 }
 
@@ -121,6 +140,8 @@ static Expression *compute(Lowering *lowering, Value *value, const Point *point)
         return constant_expression(lowering, op);
     if (op->kind == OP_PROGRAM_ID || op->kind == OP_NUM_PROGRAMS)
         return (op->kind == OP_PROGRAM_ID ? lowering->program_ids : lowering->num_programs)[op->as.axis];
+    if (op->kind == OP_PARTNER_ID)
+        return lowering->partner_ids[op->as.axis];
     if (op->kind == OP_ARANGE) {
         Expression *index = weighted_sum(lowering, point, OWN_WEIGHTS, all_bits(value));
         return index ? index : number(lowering, 0);
@@ -166,7 +187,8 @@ static Expression *affine_part(Lowering *lowering, Value *value, const Point *po
         Value *block = operand(op, !left), *factor = operand(op, left != NULL);
         Expression *part = left ? left : right, *scale = scalar_value(lowering, factor);
         /* Indices on both sides of zero may lie further apart than an int can say, though each fits one. */
-        if (is_offset && !lowering->facts[block->id].is_nonnegative && !is_made_by(factor, OP_CONSTANT))
+        if (is_offset && type_bytes(value->type) < 8 && !lowering->facts[block->id].is_nonnegative &&
+            !is_made_by(factor, OP_CONSTANT))
             return make_binary(arena, make_cast(arena, C_INT64, part), "*", scale);
         return compute_elementwise(lowering, op, (Expression *[]){left ? part : scale, left ? scale : part});
     }

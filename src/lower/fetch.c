@@ -5,6 +5,7 @@
 
 #include "lower/access.h"
 #include "lower/arithmetic.h"
+#include "lower/box_tests.h"
 #include "lower/point.h"
 #include "lower/storage.h"
 #include "lower/tile.h"
@@ -12,7 +13,7 @@
 #include "lower/write.h"
 #include "plan/accesses.h"
 
-enum { NARROW_UNROLL_BITS = 5 };
+enum { NARROW_BATCH_BITS = 5, COPY_UNROLL_BITS = 3 };
 
 Expression *fetched_bytes(Lowering *lowering, const Op *fetch)
 {
@@ -152,26 +153,84 @@ static void fetch_all_elements(Lowering *lowering, const Fetch *fetch)
     fetch_elements(lowering, fetch, &vectors);
 }
 
-static void gather_narrowly(Lowering *lowering, const Fetch *fetch)
+static Expression *narrow_source(Lowering *lowering, const Fetch *fetch, const NarrowFetch *narrow, Point point)
 {
-    const Layout *layout = fetch->access->narrow;
-    Point point = thread_point(lowering, layout);
+    point.is_lone = point.is_unwrapped = narrow->is_unwrapped;
+    return access_place(lowering, fetch->op, &point);
+}
+
+static void copy_narrowly(Lowering *lowering, const Fetch *fetch, const NarrowFetch *narrow)
+{
+    Arena *arena = lowering->arena;
+    Point point = thread_point(lowering, narrow->layout);
     const TileOrigin origin = tile_origin(lowering, fetch->tile, &point, true);
     Body *outer = lowering->body;
-    if (iterate(lowering, &point, &layout->registers, ELEMENT_COUNTER))
-        unroll_partly(lowering, outer->last, NARROW_UNROLL_BITS);
-    Expression *place = tile_place(lowering, fetch->tile, origin, &point);
-    write_assignment(lowering, place, predicated_load(lowering, fetch->op, &point));
+    if (iterate(lowering, &point, &narrow->layout->registers, ELEMENT_COUNTER))
+        unroll_partly(lowering, outer->last, COPY_UNROLL_BITS);
+    Expression *place = tile_place(lowering, fetch->tile, origin, &point),
+               *mask = access_mask(lowering, fetch->op, &point);
+    const int size = fetch->tile->shape.element_bytes;
+    Expression *bytes =
+        mask ? make_select(arena, mask, number(lowering, size), number(lowering, 0)) : number(lowering, size);
+    write_call(lowering, CALL_HELPER(arena, helper_of_width(HELPER_COPY4_ASYNC, size), NULL, make_address(arena, place),
+                                     make_address(arena, narrow_source(lowering, fetch, narrow, point)), bytes));
+}
+
+/* A batch of loads is under way before the first is waited for. Left to itself, ptxas would take them one by one. */
+static void gather_narrowly(Lowering *lowering, const Fetch *fetch, const NarrowFetch *narrow)
+{
+    Arena *arena = lowering->arena;
+    const Op *op = fetch->op;
+    const BitList *registers = &narrow->layout->registers;
+    const BitList batch = list_slice(registers, 0, minimum(registers->count, NARROW_BATCH_BITS));
+    const BitList batches = list_slice(registers, batch.count, registers->count);
+    Point first = thread_point(lowering, narrow->layout);
+    const TileOrigin origin = tile_origin(lowering, fetch->tile, &first, true);
+    Body *outer = lowering->body;
+    if (iterate(lowering, &first, &batches, "batch|b"))
+        unroll_partly(lowering, outer->last, 0);
+    outer = lowering->body;
+    Variable *gathered =
+        declare(lowering, value_type(lowering, result(op)), "gathered|elements", 1 << batch.count, NULL);
+    for (int is_storing = 0; is_storing < 2; is_storing++) {
+        Point point = first;
+        lowering->body = outer;
+        Variable *counter = iterate(lowering, &point, &batch, ELEMENT_COUNTER);
+        Expression *held =
+            make_index(arena, use(lowering, gathered), counter ? use(lowering, counter) : number(lowering, 0));
+        if (is_storing) {
+            write_assignment(lowering, tile_place(lowering, fetch->tile, origin, &point), held);
+            continue;
+        }
+        Expression *mask = access_mask(lowering, op, &point), *from = narrow_source(lowering, fetch, narrow, point);
+        write_assignment(lowering, held, predicated_load_of(lowering, op, &point, from, mask));
+    }
+}
+
+/* Returns whether one of them always applies. If not, it leaves the body in which none did. */
+static bool try_narrow_fetches(Lowering *lowering, const Fetch *fetch)
+{
+    for (int i = 0; i < fetch->access->narrow.count; i++) {
+        const NarrowFetch *narrow = &fetch->access->narrow.items[i];
+        Expression *test = NULL;
+        if (narrow->unit_stride >= 0)
+            test = make_binary(lowering->arena, use(lowering, lowering->out->parameters.items[narrow->unit_stride]),
+                               "==", number(lowering, 1));
+        Statement *branch = open_if(lowering, make_and(lowering->arena, test, box_tests(lowering, &narrow->tests)));
+        annotate(branch, test ? "the array lies the other way round, and the lanes follow it"
+                              : "no vector fits, so neighbouring lanes take neighbouring elements");
+        (fetch->access->copies_elements ? copy_narrowly : gather_narrowly)(lowering, fetch, narrow);
+        if (!branch)
+            return true;
+        lowering->body = &branch->otherwise;
+    }
+    return false;
 }
 
 /* Where no vector fits, every tile comes this way. So many loads are in flight, and the tile is written by vectors. */
 static void gather_elements(Lowering *lowering, const Fetch *fetch)
 {
     Arena *arena = lowering->arena;
-    if (fetch->access->narrow) {
-        gather_narrowly(lowering, fetch);
-        return;
-    }
     Vectors vectors = visit_vectors(lowering, fetch, lowering->body, fetch->access->unrolled_bits);
     const Point first = point_at(vectors.point, vectors.counter, 0);
     Expression *place = tile_place(lowering, fetch->tile, fetch->origin, &first);
@@ -203,7 +262,7 @@ static void copy_vectors(Lowering *lowering, const Fetch *fetch)
         return;
     lowering->body = &branch->otherwise;
     if (is_tested_once(&vectors))
-        fetch_all_elements(lowering, fetch);
+        (fetch->access->is_often_unaligned ? gather_elements : fetch_all_elements)(lowering, fetch);
     else
         fetch_elements(lowering, fetch, &vectors);
 }
@@ -219,7 +278,8 @@ void lower_fetch(Lowering *lowering, const Op *op)
             return;
         lowering->body = &branch->otherwise;
     }
-    gather_elements(lowering, &fetch);
+    if (!try_narrow_fetches(lowering, &fetch))
+        gather_elements(lowering, &fetch);
 }
 
 Body lower_fetch_apart(Lowering *lowering, const Op *op, Expression *guard)
@@ -246,7 +306,7 @@ Body lower_fetch_apart(Lowering *lowering, const Op *op, Expression *guard)
     guard = make_and(arena, guard, check);
     if (is_tested_once(&vectors)) {
         open_if(lowering, make_and(arena, guard, make_unary(arena, "!", vectors.test.dynamic)));
-        fetch_all_elements(lowering, &fetch);
+        (fetch.access->is_often_unaligned ? gather_elements : fetch_all_elements)(lowering, &fetch);
     } else {
         open_if(lowering, guard);
         vectors = visit_copies(lowering, &fetch, lowering->body);

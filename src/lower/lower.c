@@ -1,6 +1,7 @@
 /* lower.c: starts the kernel. */
 #include "lower/lower.h"
 
+#include "lower/grid.h"
 #include "lower/hopper/ring.h"
 #include "lower/region.h"
 #include "lower/storage.h"
@@ -66,8 +67,11 @@ static void begin_kernel(Lowering *lowering)
         lowering->num_programs[axis] =
             make_cast(arena, C_INT, make_literal(arena, string_format(arena, "gridDim.%c", 'x' + axis)));
     }
+    const PackKind packing = form_packing(form).kind;
     if (!form->roles)
-        declare_thread(lowering, make_literal(arena, "threadIdx.x"));
+        declare_thread(lowering, packing == PACK_BY_WARPS ? make_binary(arena, make_literal(arena, "threadIdx.x"), "%",
+                                                                        number(lowering, WARP_THREADS))
+                                                          : make_literal(arena, "threadIdx.x"));
     if (!form->roles && form->has_async_multiplies)
         declare_warpgroup(lowering);
     declare_parameters(lowering);
@@ -75,8 +79,16 @@ static void begin_kernel(Lowering *lowering)
     lowering->out->checks = NEW_ARRAY(arena, Expression *, form->checks.count);
     for (int i = 0; i < form->checks.count; i++)
         lowering->out->checks[i] = declare_check(lowering, form->checks.items[i]);
-    if (!form->roles && form->starts_early)
+    if (!form->roles && form->starts_early) {
         write_action(lowering, HELPER_WAIT_FOR_EARLIER_KERNELS);
+        annotate(lowering->body->last, "this one may have started while the last was ending");
+    }
+    if (packing)
+        declare_grid(lowering);
+    if (packing == PACK_BY_WARPS)
+        take_warp_program(lowering);
+    if (!form->roles)
+        reverse_program_ids(lowering);
 }
 
 ThreadKernel *lower_form(Diagnostics *diagnostics, const Form *form)

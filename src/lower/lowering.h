@@ -61,7 +61,7 @@ typedef struct Lowering {
     Span last_quoted;
     bool in_combiner;
     VECTOR(struct Reducer *) reducers; /* that are not finished */
-    Expression *program_ids[3], *num_programs[3];
+    Expression *program_ids[3], *partner_ids[3], *num_programs[3];
     struct RunningProduct *product; /* the dot of the loop being lowered, if it runs across trips */
     struct Ring *ring;              /* NULL unless the kernel has roles */
     const Liveness *live;           /* what this role runs; NULL for everything */

@@ -9,7 +9,7 @@
 #include "lower/dot.h"
 #include "lower/element.h"
 #include "lower/fetch.h"
-#include "lower/hopper/ring.h"
+#include "lower/hopper/boxes.h"
 #include "lower/lookup.h"
 #include "lower/reduce.h"
 #include "lower/scan.h"
@@ -52,6 +52,8 @@ static void lower_op(Lowering *lowering, const Op *op)
         lowerers[op->kind](lowering, op);
     else if (op->kind == OP_BARRIER)
         write_statement(lowering, (Statement){.kind = STATEMENT_BARRIER});
+    else if (op->kind == OP_IN_COMMON)
+        lower_in_common(lowering, op);
     else if (op->kind == OP_RETURN)
         write_return(lowering);
     else if (op->kind == OP_FETCH && lowering->form->roles)

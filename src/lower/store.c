@@ -4,6 +4,7 @@
 #include "lower/atomic.h"
 #include "lower/convert.h"
 #include "lower/element.h"
+#include "lower/hopper/boxes.h"
 #include "lower/point.h"
 #include "lower/storage.h"
 #include "lower/tile.h"
@@ -108,12 +109,16 @@ static void write_in_parts(Lowering *lowering, const Op *op, Effect effect)
     Layout layout = *lowering->layouts->of_ops[op->id];
     const BitList vector = vector_of(lowering, op, &layout);
     Point point = thread_point(lowering, &layout);
-    BitList parts;
-    const Tile *tile = send_in_parts(lowering, value, &layout, list_set(&vector), &point, &parts);
+    const AccessForm *access = access_form(lowering->form, op);
+    BitList parts = access->box_parts;
+    const Tile *tile = access->box ? send_boxes(lowering, op, &point)
+                                   : send_in_parts(lowering, value, &layout, list_set(&vector), &point, &parts);
     layout.registers = list_filter(&layout.registers, ~list_set(&parts));
     effect.is_repeated = true;
     write_effect(lowering, effect);
-    const bool has_narrow_parts = access_form(lowering->form, op)->has_narrow_parts && vector.count;
+    if (access->box)
+        try_box_store(lowering, op, tile, &point);
+    const bool has_narrow_parts = access->has_narrow_parts && vector.count;
     Statement *branch = open_if(lowering, has_narrow_parts ? access_check(lowering, op) : NULL);
 
     Lowered *known = lowered(lowering, value);

@@ -18,6 +18,12 @@ Buffer *buffer_create(Lowering *lowering, int bytes)
     return buffer;
 }
 
+void keep_to_end(Buffer *buffer)
+{
+    buffer->first = 1;
+    buffer->last = INT32_MAX;
+}
+
 Expression *buffer_address(Lowering *lowering, const Buffer *buffer)
 {
     Arena *arena = lowering->arena;

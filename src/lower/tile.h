@@ -16,6 +16,8 @@ void tile_allocate(Lowering *lowering, Tile *tile, Value *value, TilePurpose pur
 /* Declares the tile's pointer. */
 void point_tile(Lowering *lowering, Tile *tile, Value *value, const char *suffix, Expression *address);
 Buffer *buffer_create(Lowering *lowering, int bytes);
+/* No other buffer will share its bytes. */
+void keep_to_end(Buffer *buffer);
 Expression *named_stage_bytes(Lowering *lowering, int bytes);
 /* Declares the ring, and returns its number of stages. */
 Variable *declare_stages(Lowering *lowering, Buffer *buffer, Variable **bytes);

@@ -278,8 +278,11 @@ static Facts integer_facts(const Facts *table, const Op *op)
     case OP_LESS_EQUAL:
         return opaque(table, op, group_below(&right, &left));
     case OP_MINIMUM:
-    case OP_MAXIMUM:
-        return choice(left, right, constant_bits(&left) & constant_bits(&right));
+    case OP_MAXIMUM: {
+        Facts extreme = choice(left, right, constant_bits(&left) & constant_bits(&right));
+        extreme.is_nonnegative |= op->kind == OP_MAXIMUM && right.is_constant && right.constant >= 0;
+        return extreme;
+    }
     case OP_SELECT:
         if (result(op)->run_bits && type_is_integer(result(op)->type))
             return promised_choice(result(op), &right, &table[operand(op, 2)->id]);
@@ -316,7 +319,9 @@ static Facts result_facts(const Survey *survey, const Facts *table, const Op *op
                    ? facts
                    : constant_facts(op->as.integer);
     case OP_PROGRAM_ID:
+    case OP_PARTNER_ID:
     case OP_NUM_PROGRAMS:
+    case OP_SHARE:
     case OP_ARANGE:
         for (int bit = 0; bit < value_bits(value); bit++)
             facts.step[bit] = 1 << bit;

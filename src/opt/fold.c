@@ -236,7 +236,7 @@ static Value *fold_elementwise(Builder *builder, const Op *op)
         return fold_cast(builder, op);
     if (op->kind == OP_CALL && is_square(op))
         return build_binary(builder, OP_MULTIPLY, operand(op, 0), operand(op, 0));
-    if (op->kind == OP_CALL || op->kind == OP_BITCAST)
+    if (op->kind == OP_CALL || op->kind == OP_BITCAST || op->kind == OP_CONDITION)
         return NULL;
     Value *sum = op->kind == OP_ADD ? fold_dot_sum(builder, op) : NULL;
     return sum ? sum : fold_binary(builder, op);

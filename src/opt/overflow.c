@@ -104,6 +104,7 @@ static Range range_of(const RangeFinder *finder, const Op *op)
     case OP_SHIFT_RIGHT:
         return (Range){.own_size = fmax(ldexp(left.own_size, -(int)fmin(right.own_size, 64)), 1)};
     case OP_DIVIDE:
+    case OP_SHARE:
         return (Range){.own_size = fmax(left.own_size / fmax(right.own_size, 1), 1)};
     case OP_REMAINDER:
     case OP_AND:
@@ -191,7 +192,9 @@ static unsigned use_by(const RangeFinder *finder, const Op *op, int index)
         return index == ACCESS_MASK ? USE_BOUND : USE_OTHER;
     if (op->kind == OP_ADD_POINTER)
         return USE_OFFSET;
-    if (!op_has(op, ELEMENTWISE) && op->kind != OP_VIEW)
+    if (op->kind == OP_SHARE || op->kind == OP_IN_COMMON)
+        return USE_BOUND;
+    if ((!op_has(op, ELEMENTWISE) && op->kind != OP_VIEW) || op->kind == OP_CONDITION)
         return USE_OTHER;
     const Value *value = result(op);
     const unsigned uses = finder->ranges[value->id].uses;

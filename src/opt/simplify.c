@@ -72,6 +72,8 @@ static const char *op_key(const Simplifier *simplifier, const Op *op)
         text_format(&key, " %s", op->as.function);
     else if (op->kind == OP_PROGRAM_ID || op->kind == OP_NUM_PROGRAMS)
         text_format(&key, " %d", op->as.axis);
+    else if (op->kind == OP_SHARE)
+        text_format(&key, " %d", op->as.is_end);
     else if (op->kind == OP_VIEW)
         for (int bit = 0; bit < value_bits(operand(op, 0)); bit++)
             text_append_char(&key, (char)('c' + op->as.view.from[bit]));

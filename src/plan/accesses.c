@@ -93,14 +93,42 @@ static void plan_store(const Form *form, const Op *op, AccessForm *access)
 
 /* Single elements are coalesced only if neighbouring lanes take neighbouring ones. A thread then has more rows, so this
  * is for rows that are evenly spaced, and for a producer, whose registers hold nothing else. */
-static const Layout *narrow_layout(const Form *form, const Layouts *layouts, const Op *op, const BitList *order)
+static void add_narrow_fetch(const Form *form, const Op *op, AccessForm *access, const BitList *order, int unit_stride)
+{
+    const Layouts *layouts = form->roles->producer_layouts;
+    const Value *pointer = operand(op, ACCESS_POINTER);
+    NarrowFetch narrow = {keep_layout(layouts, layout_blocked(order, 0, layouts->num_thread_bits)),
+                          .unit_stride = unit_stride};
+    narrow.is_unwrapped = list_set(&narrow.layout->registers) & ~surveyed(form->survey, pointer)->affine;
+    if (!narrow.is_unwrapped || (access->box && find_unwrapping_tests(form, op, &narrow.tests)))
+        PUSH(form->survey->kernel->arena, access->narrow, narrow);
+}
+
+/* The parameter that would be 1 if the array lay the other way round than the access's check hopes; or -1. */
+static int other_unit_stride(const Form *form, const AccessForm *access)
+{
+    bool is_guess = false;
+    for (int i = 0; i < form->survey->kernel->body->arguments.count; i++)
+        is_guess |= access->check->assumptions[i].is_one && !form->required[i].is_one;
+    const HostExpression *stride = access->box ? access->box->row_stride : NULL;
+    return is_guess && stride && stride->kind == HOST_ARGUMENT ? (int)stride->integer : -1;
+}
+
+static void plan_narrow_fetches(const Form *form, const Op *op, AccessForm *access, const BitList *order)
 {
     const Value *pointer = operand(op, ACCESS_POINTER);
-    const Layout narrow = layout_blocked(order, 0, layouts->num_thread_bits);
-    const bool is_even = !(list_set(&narrow.registers) & ~surveyed(form->survey, pointer)->affine);
-    const bool all_threads_copy = !layout_copies(layouts->of_ops[op->id], all_bits(pointer));
-    const bool is_formula = needs_no_array(form, op, op->operands.count, all_bits(pointer));
-    return is_even && all_threads_copy && is_formula ? keep_layout(layouts, narrow) : NULL;
+    if (!form->roles || !access->check || !access->vector.count ||
+        layout_copies(form->roles->producer_layouts->of_ops[op->id], all_bits(pointer)) ||
+        !needs_no_array(form, op, op->operands.count, all_bits(pointer)))
+        return;
+    access->copies_elements = type_bytes(result(op)->type) >= MIN_ASYNC_BYTES && fills_with_zero(op);
+    const int stride = other_unit_stride(form, access);
+    if (stride >= 0) {
+        BitList across = list_filter(order, axis_bits(pointer->type.shape, access->box->row_axis));
+        across = list_with_prefix(order, &across);
+        add_narrow_fetch(form, op, access, &across, stride);
+    }
+    add_narrow_fetch(form, op, access, order, -1);
 }
 
 static void plan_fetch(const Form *form, const Op *op, AccessForm *access)
@@ -127,9 +155,11 @@ static void plan_fetch(const Form *form, const Op *op, AccessForm *access)
     access->unrolled_bits = count_ones(stepped);
     if (form->roles && access->may_roll && is_even)
         access->unrolled_bits = minimum(access->unrolled_bits, PRODUCER_UNROLL_BITS);
-    const bool may_be_narrow = form->roles && access->vector.count && type_bytes(result(op)->type) < WORD_BYTES;
-    access->narrow = may_be_narrow ? narrow_layout(form, layouts, op, &order) : NULL;
-    access->box = form->roles && has_vector_form(form->survey, op) ? find_box(form, op) : NULL;
+    access->box = form->roles && has_vector_form(form->survey, op) ? find_box(form, op, &tile) : NULL;
+    plan_narrow_fetches(form, op, access, &order);
+    const int aligned_bits = alignment_apart_from(&access->facts[pointer->id], list_set(&access->vector));
+    access->is_often_unaligned = form->techniques.is_tuned && !surveyed(form->survey, pointer)->is_data &&
+                                 1 << aligned_bits < type_bytes(result(op)->type) << access->vector.count;
 }
 
 void plan_accesses(Form *form)

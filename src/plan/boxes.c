@@ -37,12 +37,12 @@ static const HostExpression *term_expression(Arena *arena, const Term *term)
     return host_product(arena, factors, COUNT_OF(factors));
 }
 
-static bool find_axes(BoxFinder *finder, const Op *fetch)
+static bool find_axes(BoxFinder *finder, const Op *access)
 {
     const Survey *survey = finder->form->survey;
-    const Value *pointer = operand(fetch, ACCESS_POINTER);
+    const Value *pointer = operand(access, ACCESS_POINTER);
     const ValueList *parameters = &survey->kernel->body->arguments;
-    const Check *check = access_form(finder->form, fetch)->check;
+    const Check *check = access_form(finder->form, access)->check;
     const Affine *address =
         affine_of(affine_table(survey->kernel, check ? check->assumptions : finder->form->required, true), pointer);
     Box *box = &finder->box;
@@ -164,18 +164,25 @@ static bool suits_tile(const Box *box, const Arrangement *tile, Shape shape)
            tile->position[axis_first_bit(shape, box->column_axis)] == 0;
 }
 
-const Box *find_box(const Form *form, const Op *fetch)
+const Box *find_box(const Form *form, const Op *access, const Arrangement *tile)
 {
-    Value *pointer = operand(fetch, ACCESS_POINTER);
-    BoxFinder finder = {.form = form, .facts = access_form(form, fetch)->facts};
+    Value *pointer = operand(access, ACCESS_POINTER);
+    BoxFinder finder = {.form = form, .facts = access_form(form, access)->facts};
     Box *box = &finder.box;
-    if (form->layouts->homes[pointer->id] || !find_axes(&finder, fetch) ||
-        !suits_tile(box, form->tiles[result(fetch)->id], pointer->type.shape))
+    if (form->layouts->homes[pointer->id] || !find_axes(&finder, access) || !suits_tile(box, tile, pointer->type.shape))
         return NULL;
     require_no_fold(&finder, pointer);
-    if (operand(fetch, ACCESS_MASK))
-        require_all_true(&finder, operand(fetch, ACCESS_MASK));
+    if (operand(access, ACCESS_MASK))
+        require_all_true(&finder, operand(access, ACCESS_MASK));
     box->is_aligned = finder.facts[pointer->id].alignment >= VECTOR_BYTE_BITS;
     box->is_nearly_sure = !box->tests.count && box->is_aligned && has_narrow_offsets(pointer);
     return finder.failed ? NULL : arena_copy(form->survey->kernel->arena, box, sizeof *box);
+}
+
+bool find_unwrapping_tests(const Form *form, const Op *fetch, BoxTests *tests)
+{
+    BoxFinder finder = {.form = form, .facts = form->facts};
+    require_no_fold(&finder, operand(fetch, ACCESS_POINTER));
+    *tests = finder.box.tests;
+    return !finder.failed;
 }

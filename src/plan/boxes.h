@@ -1,4 +1,4 @@
-/* boxes.h: recognises a fetch whose addresses form a box in a strided array, which TMA can copy.
+/* boxes.h: recognises an access whose addresses form a box in a strided array, which TMA can copy.
  *
  * No mask is matched with an array's edge. The producer tests each tile as it runs: one that lies wholly inside its
  * mask, and that no `%` or `where` folds, is a box.
@@ -8,7 +8,10 @@
 
 #include "plan/form.h"
 
-/* NULL if it is never one. The fetch's tile must be arranged. */
-const Box *find_box(const Form *form, const Op *fetch);
+/* NULL if it is never one. `tile` is where it lies in shared memory. */
+const Box *find_box(const Form *form, const Op *access, const Arrangement *tile);
+/* For a fetch that has a box: tests, good for any arguments, under which no `%` or `where` moves its addresses. Returns
+ * false if there can be none. */
+bool find_unwrapping_tests(const Form *form, const Op *fetch, BoxTests *tests);
 
 #endif

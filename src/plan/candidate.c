@@ -3,9 +3,11 @@
 #include "base/bits.h"
 #include "layout/repeated_loads.h"
 #include "plan/accesses.h"
+#include "plan/box_store.h"
 #include "plan/checks.h"
 #include "plan/dots.h"
 #include "plan/loops.h"
+#include "plan/order.h"
 #include "plan/overtaking.h"
 #include "plan/roles.h"
 #include "plan/warps.h"
@@ -17,21 +19,23 @@ static Form *start_form(const Planner *planner, const Candidate *candidate)
     const Kernel *kernel = candidate->survey->kernel;
     const Techniques *techniques = &planner->techniques;
     Form *form = NEW(arena, Form);
-    *form = (Form){
-        .target = candidate->target,
-        .survey = candidate->survey,
-        .written = planner->written,
-        .techniques = *techniques,
-        .threads = kernel->num_warps * WARP_THREADS,
-        .may_declare_tiles = techniques->level && !techniques->has_vectors && !may_wait_for_programs(candidate->survey),
-        .starts_early = candidate->target->generation && techniques->is_tuned && !kernel->options.is_cooperative,
-        .kind = candidate->variant.kind,
-        .hoped = candidate->variant.assumptions,
-        .tiles = NEW_ARRAY(arena, const Arrangement *, kernel->num_values),
-        .accesses = NEW_ARRAY(arena, AccessForm *, kernel->num_ops),
-        .dots = NEW_ARRAY(arena, DotForm *, kernel->num_ops),
-        .loops = NEW_ARRAY(arena, LoopForm *, kernel->num_ops),
-        .running_totals = NEW_ARRAY(arena, const Value *, kernel->num_ops)};
+    *form = (Form){.target = candidate->target,
+                   .survey = candidate->survey,
+                   .written = planner->written,
+                   .techniques = *techniques,
+                   .threads = kernel->num_warps * WARP_THREADS
+                              << (kernel->packing.kind == PACK_BY_WARPS ? packed_bits(kernel->packing) : 0),
+                   .may_declare_tiles =
+                       techniques->level && !techniques->has_vectors && !may_wait_for_programs(candidate->survey),
+                   .starts_early = techniques->is_tuned && !kernel->options.is_cooperative,
+                   .reversed_axes = techniques->is_tuned ? axes_to_reverse(candidate->survey) : 0,
+                   .kind = candidate->variant.kind,
+                   .hoped = candidate->variant.assumptions,
+                   .tiles = NEW_ARRAY(arena, const Arrangement *, kernel->num_values),
+                   .accesses = NEW_ARRAY(arena, AccessForm *, kernel->num_ops),
+                   .dots = NEW_ARRAY(arena, DotForm *, kernel->num_ops),
+                   .loops = NEW_ARRAY(arena, LoopForm *, kernel->num_ops),
+                   .running_totals = NEW_ARRAY(arena, const Value *, kernel->num_ops)};
     return form;
 }
 
@@ -44,6 +48,7 @@ static void plan_layouts(Form *form, Roles *roles)
                              .uses_vectors = form->techniques.has_vectors && form->kind != VARIANT_NARROW,
                              .uses_tensor_cores = form->techniques.has_tensor_cores,
                              .stores_sums_in_place = form->techniques.level != LEVEL_NONE,
+                             .gives_warps_rows = form->techniques.is_tuned,
                              .needs_whole_rows = form->target->matrix->thread_bits > LANE_BITS};
     form->layouts = assign_layouts(survey, facts, options);
     if (form->techniques.is_tuned)
@@ -69,8 +74,10 @@ static Refusal plan_form(const Planner *planner, const Candidate *candidate, For
     plan_accesses(form);
     plan_dots(form);
     plan_loops(form);
-    if (roles)
-        return size_roles(form, roles, candidate->stages, candidate->blocks);
+    if (roles) {
+        refusal = size_roles(form, roles, candidate->stages, candidate->blocks, candidate->registers);
+        return refusal.reason || !candidate->has_box_store ? refusal : plan_box_store(form);
+    }
     return form->target->generation && !form->has_async_multiplies ? first_dot_refusal(form) : (Refusal){0};
 }
 

@@ -21,7 +21,7 @@ typedef struct Planner {
     const Assumption *promised; /* by the caller */
     const bool *is_open;        /* by parameter: more may be assumed of it */
     Roots written;
-    bool skips_other_orders; /* of the operands in memory, in every schedule */
+    bool is_sketch; /* it leaves out other orders of the operands in memory, and packed programs */
 } Planner;
 
 typedef struct Candidate {
@@ -29,8 +29,9 @@ typedef struct Candidate {
     const Survey *survey; /* of the scheduled kernel */
     Variant variant;
     bool serves_any_arguments;
-    bool has_producer;
+    bool has_producer, has_box_store;
     int stages, blocks; /* of a producer's ring; on a multiprocessor */
+    int registers;      /* that its consumers are estimated to need; 0 if that is not known yet */
 } Candidate;
 
 typedef struct Attempt {

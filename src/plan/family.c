@@ -4,16 +4,12 @@
 
 #include "base/bits.h"
 #include "ir/validate.h"
-#include "opt/passes.h"
-#include "plan/hoist.h"
 #include "plan/ideas.h"
-#include "plan/pipeline.h"
-#include "plan/roles.h"
+#include "plan/pack.h"
+#include "plan/split.h"
 #include "plan/warps.h"
 
-/* The estimate may be this much too high, and a few spilled registers cost less than other warps would. */
-enum { TOLERATED_REGISTERS = 24 };
-enum { GOOD_STAGES = 3, BUDGET_STEP_BYTES = MAX_SHARED_BYTES / 16 };
+enum { MAX_PACKED_REGISTERS = 128 };
 
 typedef struct FamilySearch {
     const Planner *planner;
@@ -21,38 +17,6 @@ typedef struct FamilySearch {
     Survey source;
     Family family;
 } FamilySearch;
-
-/* One way of running the kernel, whose variants are then tried. */
-typedef struct Schedule {
-    const Target *target;
-    int num_warps;
-    PipelineLimits limits;
-    bool has_producer;
-    bool skips_other_orders;
-} Schedule;
-
-typedef struct ScheduleOutcome {
-    FunctionList functions;
-    Refusal refusal;  /* the first, even if other variants have functions */
-    int excess_bytes; /* of shared memory */
-    int spilled;      /* registers of a block that do not fit, by the estimate */
-    bool has_ring;
-} ScheduleOutcome;
-
-/* A copy of the kernel with this many warps, its loops pipelined and its slow ops started together. */
-static Kernel *schedule_kernel(const Planner *planner, const Kernel *kernel, int num_warps, PipelineLimits limits)
-{
-    Kernel *copy = kernel_clone(kernel);
-    if (!planner->techniques.has_pipelines)
-        return copy;
-    copy->num_warps = num_warps;
-    pass_pipeline(copy, limits);
-    pass_remove_dead(copy);
-    if (planner->techniques.is_tuned)
-        pass_hoist(copy);
-    validate_kernel(planner->diagnostics, copy, "pipeline");
-    return copy;
-}
 
 static void reject(FamilySearch *search, const char *what, Refusal refusal)
 {
@@ -63,115 +27,6 @@ static void reject(FamilySearch *search, const char *what, Refusal refusal)
     }
     if (refusal.reason)
         PUSH(search->planner->arena, search->family.rejections, ((Rejection){what, refusal}));
-}
-
-static int wanted_stages(const Survey *survey)
-{
-    int stages = MIN_STAGES;
-    for (int i = 0; i < survey->ops.count; i++)
-        if (survey->ops.items[i]->kind == OP_PIPELINE)
-            stages = maximum(stages, survey->ops.items[i]->as.loop.num_stages);
-    return minimum(stages, GOOD_STAGES);
-}
-
-/* As many blocks share a multiprocessor as have registers and a few stages each. The ring takes all that is left, for
- * a block that has a multiprocessor to itself. `candidate` holds a guess, and is left with the answer. */
-static Attempt try_with_producer(const Planner *planner, Candidate *candidate)
-{
-    const Target *target = candidate->target;
-    Attempt attempt = try_candidate(planner, candidate);
-    if (!attempt.code)
-        return attempt;
-    const int stage_bytes = attempt.form->roles->stage_bytes;
-    const int rest = attempt.code->shared_bytes - candidate->stages * stage_bytes;
-    int blocks = blocks_for_roles(attempt.form, attempt.registers);
-    while (blocks > 1 &&
-           rest + wanted_stages(candidate->survey) * stage_bytes > shared_bytes_for_blocks(target, blocks))
-        blocks--;
-    const int stages = maximum(minimum((target->shared_bytes - rest) / stage_bytes, MAX_RING_STAGES), MIN_STAGES);
-    if (stages != candidate->stages || blocks != candidate->blocks) {
-        candidate->stages = stages;
-        candidate->blocks = blocks;
-        attempt = try_candidate(planner, candidate);
-    }
-    if (attempt.code) {
-        const int crowded = (shared_bytes_for_blocks(target, blocks) - rest) / stage_bytes;
-        attempt.code->least_shared_bytes =
-            attempt.code->shared_bytes - (stages - minimum(crowded, stages)) * stage_bytes;
-    }
-    return attempt;
-}
-
-static void add_attempt(const Planner *planner, ScheduleOutcome *outcome, const Attempt *attempt)
-{
-    if (attempt->code)
-        outcome->excess_bytes =
-            maximum(outcome->excess_bytes, attempt->code->shared_bytes - attempt->form->target->shared_bytes);
-    if (attempt->refusal.reason) {
-        outcome->refusal = outcome->refusal.reason ? outcome->refusal : attempt->refusal;
-        return;
-    }
-    const int spilled = attempt->registers - TOLERATED_REGISTERS - register_limit(attempt->form);
-    outcome->spilled = maximum(outcome->spilled, spilled * attempt->form->survey->kernel->num_warps * WARP_THREADS);
-    const DeviceFunction function = {attempt->form, attempt->code, attempt->registers, attempt->blocks,
-                                     .spills = spilled > 0};
-    PUSH(planner->arena, outcome->functions, function);
-}
-
-static Variants find_variants(const Planner *planner, const Survey *survey)
-{
-    if (planner->techniques.is_tuned)
-        return choose_variants(survey, planner->promised, planner->is_open);
-    const Assumption *assumptions = planner->techniques.has_vectors
-                                        ? usual_assumptions(survey, planner->promised, planner->is_open)
-                                        : planner->promised;
-    return (Variants){{{VARIANT_SHARED, assumptions}}, 1};
-}
-
-static ScheduleOutcome try_schedule(const FamilySearch *search, const Schedule *schedule)
-{
-    const Planner *planner = search->planner;
-    Survey *survey = NEW(planner->arena, Survey);
-    *survey = survey_kernel(schedule_kernel(planner, search->kernel, schedule->num_warps, schedule->limits));
-    ScheduleOutcome outcome = {.has_ring = has_op(survey, OP_PIPELINE)};
-    if (schedule->has_producer && !outcome.has_ring) {
-        outcome.refusal = (Refusal){planner->span, "no loop has tiles that could be fetched ahead"};
-        return outcome;
-    }
-    const Variants variants = find_variants(planner, survey);
-    Candidate candidate = {schedule->target, survey, .has_producer = schedule->has_producer, .stages = MIN_STAGES,
-                           .blocks = 1};
-    /* The general one goes last. If another order has no function here, it must leave those calls to portable code. */
-    for (int i = 1; i <= variants.count; i++) {
-        candidate.variant = variants.items[i % variants.count];
-        candidate.serves_any_arguments = i == variants.count && !outcome.refusal.reason && !planner->techniques.level;
-        if (candidate.variant.kind == VARIANT_REORDERED &&
-            (schedule->skips_other_orders || planner->skips_other_orders))
-            continue;
-        const Attempt attempt =
-            schedule->has_producer ? try_with_producer(planner, &candidate) : try_candidate(planner, &candidate);
-        add_attempt(planner, &outcome, &attempt);
-    }
-    FunctionList *functions = &outcome.functions;
-    for (int i = functions->count - 1; i > 0 && functions->items[i].form->kind < functions->items[i - 1].form->kind;
-         i--) {
-        const DeviceFunction general = functions->items[i];
-        functions->items[i] = functions->items[i - 1];
-        functions->items[i - 1] = general;
-    }
-    return outcome;
-}
-
-/* Rings shrink by what the rest of the kernel turns out to need. A producer's ring has done that already. */
-static ScheduleOutcome shrink_to_fit(const FamilySearch *search, Schedule schedule)
-{
-    for (;;) {
-        const ScheduleOutcome outcome = try_schedule(search, &schedule);
-        if (outcome.excess_bytes <= 0 || !outcome.has_ring || schedule.has_producer)
-            return outcome;
-        schedule.limits.ring_bytes =
-            maximum(schedule.limits.ring_bytes - maximum(outcome.excess_bytes, BUDGET_STEP_BYTES), 0);
-    }
 }
 
 static const char *warps_text(const FamilySearch *search, const Schedule *schedule)
@@ -189,17 +44,17 @@ static int first_warps(const FamilySearch *search)
 /* Warps that were added go again if they make the kernel too large. More come while they spare it spills. */
 static ScheduleOutcome settle_warps(FamilySearch *search, Schedule *schedule)
 {
-    ScheduleOutcome best = shrink_to_fit(search, *schedule);
+    ScheduleOutcome best = shrink_to_fit(search->planner, search->kernel, *schedule);
     while (best.excess_bytes > 0 && schedule->num_warps > search->kernel->num_warps) {
         reject(search, warps_text(search, schedule), best.refusal);
         schedule->num_warps /= 2;
-        best = shrink_to_fit(search, *schedule);
+        best = shrink_to_fit(search->planner, search->kernel, *schedule);
     }
     const bool may_grow = search->planner->techniques.is_tuned && may_add_warps(&search->source);
     while (may_grow && best.spilled > 0 && schedule->num_warps * WARP_THREADS < 1 << MAX_THREAD_BITS) {
         Schedule wider = *schedule;
         wider.num_warps *= 2;
-        const ScheduleOutcome outcome = shrink_to_fit(search, wider);
+        const ScheduleOutcome outcome = shrink_to_fit(search->planner, search->kernel, wider);
         if (outcome.functions.count < best.functions.count || outcome.excess_bytes > 0 ||
             outcome.spilled >= best.spilled)
             break;
@@ -277,7 +132,7 @@ static void plan_portable(FamilySearch *search)
     }
     schedule.limits.ring_bytes = 0;
     schedule.skips_other_orders = !is_too_large;
-    const ScheduleOutcome fallback = try_schedule(search, &schedule);
+    const ScheduleOutcome fallback = try_schedule(search->planner, search->kernel, &schedule);
     if (fallback.refusal.reason)
         refuse_size(planner, &fallback);
     const Target *largest = smallest_target(planner, -1);
@@ -292,21 +147,68 @@ static void plan_portable(FamilySearch *search)
     warn_unless_fits(planner, &fallback.functions);
 }
 
+static Refusal refuse_packed(const Kernel *kernel, const ScheduleOutcome *outcome)
+{
+    const char *reason = outcome->refusal.reason;
+    for (int i = 0; i < outcome->functions.count && !reason; i++) {
+        const DeviceFunction *function = &outcome->functions.items[i];
+        if (function->registers > MAX_PACKED_REGISTERS || function->code->shared_bytes > DEFAULT_SHARED_BYTES)
+            reason = "too few packed blocks would share a multiprocessor";
+        else if (function->code->shared_bytes && kernel->packing.kind == PACK_BY_WARPS)
+            reason = "each would need a warp of its own, and shared memory too";
+    }
+    return (Refusal){kernel->span, reason};
+}
+
+static void plan_packed(FamilySearch *search)
+{
+    Refusal refusal = {0};
+    const Kernel *kernel = pack_kernel(search->planner, &search->source, &refusal);
+    if (kernel) {
+        validate_kernel(search->planner->diagnostics, kernel, "packing");
+        const ScheduleOutcome outcome =
+            try_schedule(search->planner, kernel, &(Schedule){&portable_target, kernel->num_warps, .limits = {0, 0}});
+        refusal = refuse_packed(kernel, &outcome);
+        if (!refusal.reason)
+            add_functions(search, &outcome.functions, 0, false);
+    }
+    reject(search, "several programs to a block", refusal);
+}
+
+/* Returns whether the target has functions now. */
+static bool plan_generation(FamilySearch *search, const Target *target, bool has_producer)
+{
+    Arena *arena = search->planner->arena;
+    const PipelineLimits limits = {target->shared_bytes, has_producer ? MIN_STAGES : 0};
+    Schedule schedule = {target, first_warps(search), limits, .has_producer = has_producer};
+    const ScheduleOutcome outcome = settle_warps(search, &schedule);
+    reject(search, string_format(arena, "%s on %s", has_producer ? "a producer" : target->matrix->name, target->name),
+           outcome.refusal);
+    add_functions(search, &outcome.functions, 0, false);
+    return outcome.functions.count > 0;
+}
+
+/* The same, with a producer, and a loop that clusters can share if it allows that. */
+static bool plan_with_producer(FamilySearch *search, const Target *target)
+{
+    if (!search->planner->techniques.is_tuned)
+        return plan_generation(search, target, true);
+    const Kernel *whole = search->kernel;
+    Kernel *split = kernel_clone(whole);
+    const Refusal refusal = pass_split(split);
+    search->kernel = split;
+    const bool has_functions = plan_generation(search, target, true);
+    search->kernel = whole;
+    if (has_functions)
+        reject(search, "a loop shared among a cluster", refusal);
+    return has_functions;
+}
+
 /* With a producer if it can have one, and else for the sake of the target's matrix unit alone. */
 static void plan_for_target(FamilySearch *search, const Target *target)
 {
-    Arena *arena = search->planner->arena;
-    for (int has_producer = target->has_roles; has_producer >= 0; has_producer--) {
-        const PipelineLimits limits = {target->shared_bytes, has_producer ? MIN_STAGES : 0};
-        Schedule schedule = {target, first_warps(search), limits, .has_producer = has_producer};
-        const ScheduleOutcome outcome = settle_warps(search, &schedule);
-        reject(search,
-               string_format(arena, "%s on %s", has_producer ? "a producer" : target->matrix->name, target->name),
-               outcome.refusal);
-        add_functions(search, &outcome.functions, 0, false);
-        if (outcome.functions.count)
-            return;
-    }
+    if (!target->has_roles || !plan_with_producer(search, target))
+        plan_generation(search, target, false);
 }
 
 static bool may_use_hopper(const Planner *planner)
@@ -360,6 +262,8 @@ Family plan_family(const Planner *planner, const Kernel *kernel)
         return plan_level(planner, kernel);
     FamilySearch search = {planner, kernel, survey_kernel(kernel), .family = {.asked_level = LEVEL_NONE}};
     plan_portable(&search);
+    if (planner->techniques.is_tuned && !planner->is_sketch)
+        plan_packed(&search);
     for (int i = 0; i < planner->targets.count; i++)
         if (planner->targets.items[i]->generation && planner->techniques.has_generations &&
             has_op(&search.source, OP_DOT))

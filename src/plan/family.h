@@ -2,20 +2,7 @@
 #ifndef B2CU_PLAN_FAMILY_H
 #define B2CU_PLAN_FAMILY_H
 
-#include "plan/candidate.h"
-
-/* One __global__ function. */
-typedef struct DeviceFunction {
-    const Form *form;
-    ThreadKernel *code;
-    int registers, blocks; /* as Attempt estimates them */
-    int device_bytes;      /* it is only for devices with this much shared memory; 0 if it is for any */
-    bool spills;           /* by that estimate, and by more than a few registers */
-    bool is_fallback;      /* it pipelines nothing, and serves the calls and the devices that the others cannot */
-    const char *name;
-} DeviceFunction;
-
-typedef VECTOR(DeviceFunction) FunctionList;
+#include "plan/schedule.h"
 
 /* A form that was asked for and not got. */
 typedef struct Rejection {
@@ -23,7 +10,8 @@ typedef struct Rejection {
     Refusal refusal;
 } Rejection;
 
-/* The portable functions come first, and the first of them serves any arguments unless there is a fallback. */
+/* The portable functions come first, and the first of them serves any arguments unless there is a fallback. Packed
+ * ones follow, or else those of a target. */
 typedef struct Family {
     FunctionList functions;
     VECTOR(Rejection) rejections;

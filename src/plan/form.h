@@ -50,12 +50,16 @@ typedef struct BoxTest {
     uint32_t least, greatest; /* indices of elements */
 } BoxTest;
 
+typedef VECTOR(BoxTest) BoxTests;
+
+enum { STORED_ROW_BITS = 4 }; /* of the box that one warp stores */
+
 /* A tile whose addresses are rows of a strided array, wherever its tests pass. */
 typedef struct Box {
     int base;                         /* the pointer parameter */
     const HostExpression *row_stride; /* in elements */
     int row_axis, column_axis;
-    VECTOR(BoxTest) tests;
+    BoxTests tests;
     bool is_aligned;     /* its first element is known to be */
     bool is_nearly_sure; /* the tests can hardly fail, so the other way need not be fast */
 } Box;
@@ -66,6 +70,14 @@ typedef enum VectorWay {
     VECTOR_UNSPLIT,     /* a store that nvcc cannot take apart */
     VECTOR_TRANSPOSING, /* with the cache hints that suit short rows */
 } VectorWay;
+
+/* A way to fetch a tile element by element, with neighbouring lanes on neighbouring elements of one axis. */
+typedef struct NarrowFetch {
+    const Layout *layout;
+    int unit_stride; /* the parameter that must be 1; or -1 */
+    bool is_unwrapped;
+    BoxTests tests; /* then: that no `%` or `where` moves an element, so that a thread needs no address for each */
+} NarrowFetch;
 
 typedef enum PrefetchKind { PREFETCH_NONE, PREFETCH_LINES, PREFETCH_ELEMENTS } PrefetchKind;
 
@@ -82,11 +94,17 @@ typedef struct AccessForm {
     bool fills_tile; /* of a load that only dots read: it goes straight to their tile */
     /* Of a store: its value changes lanes a part at a time. If the check fails, lanes then take single elements. */
     bool is_in_parts, has_narrow_parts;
-    /* Of a fetch. */
+    /* Of a store that has a box: the tile of its parts, and the bits that tell those apart. */
+    Arrangement box_tile;
+    BitList box_parts;
+    /* Of a fetch, but for the box. */
     int stage_offset;
     BitList vector;
     const Box *box;                 /* NULL unless TMA can copy it */
-    const Layout *narrow;           /* for a tile that moves element by element, if not its usual layout */
+    Value *in_common;               /* whether the other block of a pair wants the same tile; or NULL */
+    VECTOR(NarrowFetch) narrow;     /* if no vector fits: the first that applies, or else its usual layout */
+    bool copies_elements;           /* those ways use cp.async too */
+    bool is_often_unaligned;        /* its vectors' addresses are tested, so the way round them must be fast */
     bool may_roll, may_roll_vector; /* its loop over vectors, or within one, needs no array and so no unrolling */
     int unrolled_bits;              /* of the loop over vectors */
 } AccessForm;
@@ -150,8 +168,12 @@ typedef struct Roles {
     int stages, blocks; /* in the ring; on a multiprocessor */
     /* For each thread, where ALIGNED is false and where it is true. Zeros if none need change hands. */
     int producer_registers[2], consumer_registers[2];
-    bool is_persistent; /* a CUDA block runs many programs in turn */
-    bool is_gated;      /* the producer starts no loop before the consumers have come to it */
+    bool is_persistent;    /* a CUDA block runs many programs in turn */
+    bool is_mirrored;      /* and takes them from both ends of the grid, since their lengths rise along it */
+    bool is_gated;         /* the producer starts no loop before the consumers have come to it */
+    const Op *paired_loop; /* for whose sake two blocks may fetch the tiles that they have in common once; or NULL */
+    const Op *split_loop;  /* that the blocks of a cluster may share; or NULL */
+    int split_cost;        /* of adding up their sums, in trips */
 } Roles;
 
 typedef struct Form {
@@ -161,6 +183,7 @@ typedef struct Form {
     Techniques techniques;
     int threads;
     bool may_declare_tiles; /* as __shared__ arrays of their own, if they are small enough for that */
+    uint32_t reversed_axes; /* of the grid: their programs start from the far end */
     bool starts_early;      /* while the stream's previous kernel is ending */
 
     VariantKind kind;
@@ -181,6 +204,11 @@ typedef struct Form {
     LoopForm **loops;
     const Value **running_totals; /* of a reduction that threads finish only after its loop: the loop's result */
 } Form;
+
+static inline Packing form_packing(const Form *form)
+{
+    return form->survey->kernel->packing;
+}
 
 static inline const AccessForm *access_form(const Form *form, const Op *op)
 {

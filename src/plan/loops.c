@@ -3,6 +3,7 @@
 #include "ir/view.h"
 #include "plan/accesses.h"
 #include "plan/pipeline.h"
+#include "plan/warps.h"
 
 enum { LARGE_TOTAL_BITS = 7 };
 
@@ -22,17 +23,16 @@ static bool is_worth_unrolling(const Form *form, const Op *loop)
 /* A loop that only adds up small loads has too few in flight. Returns how many trips to overlap, or 0. */
 static int overlapped_trips(const Form *form, const Op *loop)
 {
-    enum { BYTES_IN_FLIGHT = 64, MIN_TRIPS = 4, MAX_TRIPS = 8, MAX_OPS = 48 };
-    int bytes = 0, ops = 0;
+    enum { BYTES_IN_FLIGHT = 160, MIN_TRIPS = 4, MAX_TRIPS = 8 };
+    if (!only_gathers(loop))
+        return 0;
+    int bytes = 0;
     bool is_masked = false;
     FOR_EACH_OP (op, loop->regions[0]) {
-        const bool is_load = op->kind == OP_LOAD && !op_has_effect(op);
-        ops += op->kind != OP_VIEW && op->kind != OP_CONSTANT;
-        if (ops > MAX_OPS || !(is_load || op_is_formula(op) || op->kind == OP_YIELD))
-            return 0;
-        const int thread_bits = form->layouts->num_thread_bits;
-        bytes += is_load ? type_bytes(result(op)->type) << maximum(value_bits(result(op)) - thread_bits, 0) : 0;
-        is_masked |= is_load && access_form(form, op)->predicates_elements;
+        if (op->kind != OP_LOAD)
+            continue;
+        bytes += type_bytes(result(op)->type) << maximum(value_bits(result(op)) - form->layouts->num_thread_bits, 0);
+        is_masked |= access_form(form, op)->predicates_elements;
     }
     /* nvcc unrolls by itself where no load has a predicate. */
     int trips = is_masked ? MAX_TRIPS : 0;

@@ -41,6 +41,22 @@ static void print_roles(Text *text, const Roles *roles)
                     roles->consumer_registers[true]);
     text_format(text, "%s%s\n", roles->is_persistent ? "; many programs to a block" : "",
                 roles->is_gated ? "; waits for the consumers before each loop" : "");
+    if (roles->is_mirrored)
+        text_append(text, "  a block takes long and short programs by turns\n");
+    if (roles->paired_loop)
+        text_append(text, "  pairs of blocks fetch their common tiles once\n");
+    if (roles->split_loop)
+        text_format(text, "  a cluster may share the loop, and adding its sums costs %d trips\n", roles->split_cost);
+}
+
+static void print_packing(Text *text, Packing packing)
+{
+    if (packing.kind == PACK_ALONG_AXES)
+        text_format(text, "  %d x %d x %d programs to a block\n", 1 << packing.bits[0], 1 << packing.bits[1],
+                    1 << packing.bits[2]);
+    else if (packing.kind)
+        text_format(text, "  %d programs to a block, %s\n", 1 << packed_bits(packing),
+                    packing.kind == PACK_BY_WARPS ? "a warp for each" : "in the grid's order");
 }
 
 static int widest_bytes(const ThreadKernel *code, const Op *op)
@@ -62,6 +78,7 @@ static void print_access(Text *text, const DeviceFunction *function, const Op *o
         text_format(text, ", by %s%s", access->box ? "TMA or " : "",
                     bytes >= MIN_ASYNC_BYTES ? "cp.async" : "registers");
     text_append(text, access->is_in_parts ? ", in parts" : "");
+    text_append(text, op->kind == OP_STORE && access->box ? ", or by TMA" : "");
     if (access->prefetch)
         text_format(text, ", prefetched %d ahead", access->prefetch_trips);
     if (access->check && access->check->access)
@@ -111,6 +128,7 @@ static void print_function(Text *text, const DeviceFunction *function)
     text_format(text, "function %s for %s\n", function->name, form->target->name);
     text_format(text, "  %d threads, %d bytes of shared memory, about %d registers, %d to a multiprocessor\n",
                 form->threads, function->code->shared_bytes, function->registers, function->blocks);
+    print_packing(text, form_packing(form));
     print_assumptions(text, form, "  requires ", form->required, NULL);
     if (form->tuned)
         print_assumptions(text, form, "  ALIGNED is ", form->tuned, form->required);

@@ -7,18 +7,22 @@
 #include "layout/dot_layout.h"
 #include "plan/dots.h"
 #include "plan/overtaking.h"
+#include "plan/pairs.h"
+#include "plan/split.h"
 
-enum { MAX_BOUND_DEPTH = 8, MAX_BLOCKS_WITH_ROLES = 3, LARGE_STAGE_BYTES = 16 * 1024 };
+enum { MAX_BOUND_DEPTH = 8, MAX_BLOCKS_WITH_ROLES = 3, LARGE_STAGE_BYTES = 16 * 1024, SMALL_STAGE_BYTES = 8 * 1024 };
 
 /* What a producer's thread keeps: if all tiles are strided; if it has an address for each row, or gathers elements. */
 enum { STRIDING_REGISTERS = 40, GATHERING_REGISTERS = 72 };
 
 /* How far a consumer's estimate must stay under its limit for a third block, and may go over it for a second. */
 enum { SPARE_REGISTERS = 4, SQUEEZED_REGISTERS = 16 };
+/* What a consumer may turn out to need beyond its estimate. */
+enum { ESTIMATE_MARGIN = 32 };
 
 static bool is_producer_effect(const Op *op)
 {
-    return op->kind == OP_FETCH || op->kind == OP_RETURN;
+    return op->kind == OP_FETCH || op->kind == OP_IN_COMMON || op->kind == OP_RETURN;
 }
 
 static bool is_consumer_effect(const Op *op)
@@ -31,7 +35,7 @@ static bool producer_can_run(const Op *op)
     if (op->kind == OP_LOAD || op->kind == OP_FETCH)
         return op->as.cache != CACHE_VOLATILE;
     const bool is_control = op_has(op, TERMINATOR) || (op->regions[0] && !op_has(op, PURE));
-    return is_control || op_is_formula(op);
+    return is_control || op_is_formula(op) || op->kind == OP_IN_COMMON;
 }
 
 /* Through these, a program may learn that another has finished, or wait for it to. */
@@ -61,22 +65,28 @@ static bool fetch_follows(const Roles *roles, const Op *op)
     return false;
 }
 
-/* Programs of unequal length are better dealt out by the hardware, one to a block. */
-static bool is_alike_in_all_programs(const Value *value, int depth)
+/* How a loop's bound differs between programs. */
+typedef enum Lengths {
+    LENGTHS_ALIKE,
+    LENGTHS_BY_ID,
+    LENGTHS_UNKNOWN, /* such programs are better dealt out by the hardware, one to a block */
+} Lengths;
+
+static Lengths find_lengths(const Value *value, int depth)
 {
     if (!value->op)
-        return !value->region->parent;
-    if (depth == 0 || value->op->kind == OP_PROGRAM_ID || !op_has(value->op, PURE))
-        return false;
+        return value->region->parent ? LENGTHS_UNKNOWN : LENGTHS_ALIKE;
+    if (depth == 0 || !op_has(value->op, PURE))
+        return LENGTHS_UNKNOWN;
     /* `min(size, total - start)` shortens only the last. */
     for (int i = 0; i < 2 && value->op->kind == OP_MINIMUM; i++)
         if (is_made_by(operand(value->op, i), OP_SUBTRACT) &&
-            is_alike_in_all_programs(operand(operand(value->op, i)->op, 0), depth - 1))
-            return is_alike_in_all_programs(operand(value->op, !i), depth - 1);
+            find_lengths(operand(operand(value->op, i)->op, 0), depth - 1) == LENGTHS_ALIKE)
+            return find_lengths(operand(value->op, !i), depth - 1);
+    Lengths lengths = value->op->kind == OP_PROGRAM_ID ? LENGTHS_BY_ID : LENGTHS_ALIKE;
     for (int i = 0; i < value->op->operands.count; i++)
-        if (!is_alike_in_all_programs(operand(value->op, i), depth - 1))
-            return false;
-    return true;
+        lengths = maximum(lengths, find_lengths(operand(value->op, i), depth - 1));
+    return lengths;
 }
 
 /* Its text may name one of PTX's special registers, such as %ctaid, or wait at a barrier. */
@@ -125,14 +135,18 @@ Refusal split_roles(const Form *form, Roles *roles)
         return refusal;
     *roles = (Roles){find_liveness(kernel, is_producer_effect), find_liveness(kernel, is_consumer_effect),
                      .is_persistent = true};
+    Lengths lengths = LENGTHS_ALIKE;
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
         const bool orders_later_loops = holds_back_loads(survey, op) || (is_ordering_atomic(op) && !is_in_pipeline(op));
         roles->is_gated |= orders_later_loops && fetch_follows(roles, op);
         roles->is_persistent &= !may_synchronise(op);
         for (int j = 0; op->kind == OP_PIPELINE && j < LOOP_INITIAL; j++)
-            roles->is_persistent &= is_alike_in_all_programs(operand(op, j), MAX_BOUND_DEPTH);
+            lengths = maximum(lengths, find_lengths(operand(op, j), MAX_BOUND_DEPTH));
     }
+    roles->is_mirrored =
+        roles->is_persistent && lengths == LENGTHS_BY_ID && form->reversed_axes && !has_op(survey, OP_RETURN);
+    roles->is_persistent &= lengths == LENGTHS_ALIKE || roles->is_mirrored;
     for (int i = 0; i < survey->ops.count && !refusal.reason; i++)
         refusal = refuse_op(roles, survey->ops.items[i]);
     return refusal;
@@ -187,27 +201,51 @@ int blocks_for_roles(const Form *form, int registers)
     return blocks;
 }
 
-Refusal size_roles(const Form *form, Roles *roles, int stages, int blocks)
+/* Where arrays fail their tests, a producer has several ways to fetch, and registers for each. It keeps what the
+ * consumers can do without. */
+static void return_spare_registers(const Form *form, Roles *roles, int needed)
+{
+    const int consumers = form->threads / WARPGROUP_THREADS - 1,
+              at_entry = registers_for_blocks(form->threads, roles->blocks);
+    while (needed && roles->consumer_registers[false] - REGISTER_UNIT >= maximum(needed + ESTIMATE_MARGIN, at_entry)) {
+        roles->consumer_registers[false] -= REGISTER_UNIT;
+        roles->producer_registers[false] += consumers * REGISTER_UNIT;
+    }
+}
+
+Refusal size_roles(const Form *form, Roles *roles, int stages, int blocks, int registers)
 {
     const Survey *survey = form->survey;
-    bool has_tall_dot = false;
+    bool has_tall_dot = false, reduces_in_loop = false;
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
         if (op->kind == OP_PIPELINE)
             roles->stage_bytes = maximum(roles->stage_bytes, form->loops[op->id]->stage_bytes);
+        reduces_in_loop |= op->kind == OP_REDUCE && is_in_pipeline(op) && !form->running_totals[op->id];
         has_tall_dot |= op->kind == OP_DOT && dot_shape(op).m >= form->target->matrix->m_bits;
     }
     if (!has_tall_dot && roles->stage_bytes < LARGE_STAGE_BYTES)
         return (Refusal){
             survey->kernel->span,
             "its tiles are small and its dots too short for wgmma, so many blocks without a producer serve it better"};
+    if (reduces_in_loop && roles->stage_bytes <= SMALL_STAGE_BYTES && form->techniques.is_tuned)
+        return (Refusal){
+            survey->kernel->span,
+            "its loop reduces more than it fetches, so the producer's registers are better spent on more blocks"};
     roles->stages = stages;
+    plan_split(form, roles);
     for (roles->blocks = blocks; roles->blocks > 1 && !has_room_at_entry(form, roles->blocks);)
         roles->blocks--;
+    plan_pairs(form, roles);
+    /* Blocks that share a multiprocessor hide each other's ends, so they gain nothing by running many programs. */
+    if (roles->is_mirrored && roles->blocks > 1)
+        roles->is_mirrored = roles->is_persistent = false;
     const bool trades = registers_for_blocks(form->threads, roles->blocks) <= MAX_REGISTERS;
     for (int is_tuned = 0; trades && is_tuned < 2; is_tuned++) {
         roles->producer_registers[is_tuned] = producer_registers(form, is_tuned);
         roles->consumer_registers[is_tuned] = consumer_registers(form, roles->blocks, is_tuned);
     }
+    if (trades && form->tuned && roles->producer_registers[false] == GATHERING_REGISTERS)
+        return_spare_registers(form, roles, registers);
     return (Refusal){0};
 }

@@ -12,6 +12,7 @@
 typedef struct TrialAccess {
     const Op *op;
     bool is_contiguous;
+    bool is_minor; /* a short row that is spread over a block; its stride is not worth a block's vectors */
     int strides[2], num_strides;
     int quality;
     unsigned sides; /* of dots that it feeds */
@@ -24,7 +25,7 @@ typedef struct VariantSearch {
     int num_parameters;
     Facts *facts;
     VECTOR(TrialAccess) accesses;
-    bool weighs_masks;
+    bool weighs_masks, assumes_minor_strides;
 } VariantSearch;
 
 static const Value *parameter(const VariantSearch *search, int index)
@@ -50,6 +51,28 @@ int access_quality(const Facts *table, const Op *op, bool weighs_mask)
 static int quality(const VariantSearch *search, const Op *op)
 {
     return access_quality(search->facts, op, search->weighs_masks && op->kind == OP_LOAD);
+}
+
+/* Whether it is repeated for each row of a larger block, so that a thread wants several of its elements. */
+static bool is_spread_over_rows(const Survey *survey, const Value *value, int *budget)
+{
+    const OpList *users = &surveyed(survey, value)->users;
+    for (int i = 0; i < users->count && --*budget > 0; i++) {
+        const Op *user = users->items[i];
+        if (user->kind == OP_VIEW ? user->as.view.from[0] != 0 : !op_has(user, ELEMENTWISE))
+            continue;
+        if (1 << value_bits(result(user)) > WARP_THREADS * survey->kernel->num_warps ||
+            is_spread_over_rows(survey, result(user), budget))
+            return true;
+    }
+    return false;
+}
+
+static bool is_minor_load(const Survey *survey, const Op *op)
+{
+    int budget = 16;
+    return op->kind == OP_LOAD && is_block(result(op)) && value_bytes(result(op)) >= VECTOR_BYTES &&
+           !has_op(survey, OP_DOT) && is_spread_over_rows(survey, result(op), &budget);
 }
 
 bool may_gain_vectors(const Survey *survey, const Op *op)
@@ -136,7 +159,7 @@ static const Assumption *plan_variant(VariantSearch *search, unsigned flipped)
     Assumption *assumptions = assume_all_aligned(search);
     for (int i = 0; i < search->accesses.count; i++) {
         const TrialAccess *access = &search->accesses.items[i];
-        if (access->num_strides)
+        if (access->num_strides && (!access->is_minor || search->assumes_minor_strides))
             assumptions[access->strides[access->num_strides == 2 && (access->sides & flipped)]].is_one = true;
     }
     /* The other stride of a two-dimensional access is not 1, whatever a one-dimensional one suggests. */
@@ -178,28 +201,39 @@ static bool works_on_rows(const VariantSearch *search, const Assumption *aligned
     return false;
 }
 
+/* What it takes, beyond `aligned`, for no mask to cut a load's vector. */
+static const Assumption *whole_assumptions(VariantSearch *search, const Assumption *aligned)
+{
+    Assumption *whole = assume_all_aligned(search);
+    for (int i = 0; i < search->num_parameters; i++)
+        whole[i] = aligned[i].is_one ? aligned[i] : whole[i];
+    search->given = aligned;
+    search->weighs_masks = true;
+    weaken(search, whole);
+    return whole;
+}
+
 /* The code for cut vectors costs registers and keeps loads from overlapping. It pays only beside accesses that need
  * none, which would otherwise be narrow too. */
 static void add_row_variants(VariantSearch search, Variants *variants, const Assumption *aligned)
 {
     add_variant(&search, variants, VARIANT_NARROW, search.given);
-    Assumption *whole = assume_all_aligned(&search);
-    for (int i = 0; i < search.num_parameters; i++)
-        whole[i] = aligned[i].is_one ? aligned[i] : whole[i];
     VariantSearch stronger = search;
-    stronger.given = aligned;
-    stronger.weighs_masks = true;
-    weaken(&stronger, whole);
+    const Assumption *whole = whole_assumptions(&stronger, aligned);
     find_facts(search.survey, aligned, search.facts);
-    bool has_uncut_load = same_assumptions(aligned, whole, search.num_parameters);
+    bool has_uncut_load = same_assumptions(aligned, whole, search.num_parameters), has_minor_strides = false;
     for (int i = 0; i < search.accesses.count; i++) {
         const TrialAccess *access = &search.accesses.items[i];
-        has_uncut_load |=
-            access->op->kind == OP_LOAD && access->quality > 0 && quality(&stronger, access->op) == access->quality;
+        has_uncut_load |= access->op->kind == OP_LOAD && !access->is_minor && access->quality > 0 &&
+                          quality(&stronger, access->op) == access->quality;
+        has_minor_strides |= access->is_minor && access->num_strides && !aligned[access->strides[0]].is_one;
     }
-    if (has_uncut_load)
-        add_variant(&search, variants, VARIANT_ALIGNED, aligned);
-    add_variant(&search, variants, VARIANT_WHOLE, whole);
+    if (has_uncut_load || has_minor_strides)
+        add_variant(&search, variants, VARIANT_ALIGNED, has_uncut_load ? aligned : whole);
+    stronger = search;
+    stronger.assumes_minor_strides = true;
+    add_variant(&search, variants, VARIANT_WHOLE,
+                has_minor_strides ? whole_assumptions(&stronger, plan_variant(&stronger, 0)) : whole);
 }
 
 /* A matrix product meets every order of its two operands. With more operands only those on the right, the weights,
@@ -236,6 +270,8 @@ static void find_accesses(VariantSearch *search)
         if (op->kind != OP_FETCH && may_gain_vectors(survey, op->kind == OP_FETCHED ? op->as.fetch : op))
             PUSH(survey->kernel->arena, search->accesses,
                  ((TrialAccess){.op = op->kind == OP_FETCHED ? op->as.fetch : op, .sides = sides}));
+        else if (is_minor_load(survey, op))
+            PUSH(survey->kernel->arena, search->accesses, ((TrialAccess){.op = op, .is_minor = true}));
     }
 }
 

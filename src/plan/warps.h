@@ -11,5 +11,7 @@ int fitting_warps(const Survey *survey);
 bool may_wait_for_programs(const Survey *survey);
 /* Whether a program would do the same with more warps than the source asks for. */
 bool may_add_warps(const Survey *survey);
+/* Whether a loop is short, and does nothing but load and compute element by element. */
+bool only_gathers(const Op *loop);
 
 #endif

@@ -174,6 +174,13 @@ static void probe_helper(Prober *prober, const Expression *call, Expression **ar
                 arguments[i] = probe_address(prober, arguments[i], uses[i], moved_extent(arena, call, uses[i]));
     } else if (has_effect(call, UPDATES)) {
         arguments[0] = probe_address(prober, arguments[0], B2CU_UPDATES, elements(arena, width_of(call)));
+    } else if (call->helper == HELPER_TMA_LOAD_FOR_PAIR) {
+        arguments[1] =
+            MAKE_CALL(arena, "b2cu_thread.box", tally_number(prober, 0), call->operands[2], call->operands[3],
+                      arguments[1], MAKE_CALL(arena, "fetches_for_pair", call->operands[5], call->operands[6]));
+    } else if (has_effect(call, STORES_BOX)) {
+        arguments[0] = MAKE_CALL(arena, "b2cu_thread.box", tally_number(prober, 0), call->operands[1],
+                                 call->operands[2], arguments[0]);
     } else if (has_effect(call, COPIES_BOX)) {
         arguments[1] = MAKE_CALL(arena, "b2cu_thread.box", tally_number(prober, 0), call->operands[2],
                                  call->operands[3], arguments[1]);

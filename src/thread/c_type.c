@@ -30,6 +30,7 @@ const char *c_type_text(Arena *arena, CType type)
         [C_BASE_ADDRESS] = "uintptr_t",
         [C_BASE_AUTO] = "auto",
         [C_BASE_DIM3] = "dim3",
+        [C_BASE_UINT3] = "uint3",
         [C_BASE_PRINTER] = "Printer",
         [C_BASE_MAP] = "CUtensorMap",
         [C_BASE_MAP_PARAMETER] = "const __grid_constant__ CUtensorMap",

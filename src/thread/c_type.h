@@ -12,6 +12,7 @@ typedef enum CBase {
     C_BASE_ADDRESS,
     C_BASE_AUTO,
     C_BASE_DIM3,
+    C_BASE_UINT3,
     C_BASE_PRINTER,
     C_BASE_MAP,
     C_BASE_MAP_PARAMETER,

@@ -20,6 +20,7 @@ enum HelperEffect {
     WAITS_FOR_BLOCK = 1 << 6,
     WAITS_FOR_ROLE = 1 << 7, /* the producer for the consumers, or they for it */
     WAITS_FOR_TURN = 1 << 8,
+    STORES_BOX = 1 << 9, /* from its last argument, by TMA */
 };
 
 typedef struct HelperInfo {

@@ -90,6 +90,7 @@ static void try_longer_names(const Namer *namer, Variable *variable, const char 
                  string_format(namer->arena, "%s%s%s", name, string_ends_with(name, "_") ? "" : "_", kind));
     }
     try_name(namer, variable, string_format(namer->arena, "other_%s", name));
+    try_name(namer, variable, string_format(namer->arena, "third_%s", name));
 }
 
 /* As `_mean`. Such a name is the implementation's only at file scope. */

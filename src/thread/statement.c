@@ -82,3 +82,9 @@ Variable *assigned_variable(const Expression *target)
         target = target->operands[0];
     return variable_now(target->variable);
 }
+
+Expression *arrival_call(Arena *arena, Expression *barrier, Expression *paired)
+{
+    return paired ? CALL_HELPER(arena, HELPER_WARP_ARRIVE_IN_PAIR, NULL, barrier, paired)
+                  : CALL_HELPER(arena, HELPER_WARP_ARRIVE, NULL, barrier);
+}

@@ -64,6 +64,7 @@ typedef struct Multiply {
 /* A consumer's arrival at the mbarrier `barriers[stage]`, which frees that stage. */
 typedef struct Release {
     Expression *barriers, *stage;
+    Expression *paired; /* whether the other block of a pair must hear of it too; NULL if there never is one */
 } Release;
 
 typedef enum StatementKind {
@@ -136,7 +137,7 @@ typedef struct Access {
 
 typedef struct ThreadKernel {
     Arena *arena;
-    VECTOR(Variable *) parameters; /* the source's; then the grid, the maps and in_place, if it has them */
+    VECTOR(Variable *) parameters; /* the source's; then the grid, the maps, in_place and the range, if it has them */
     Variable *thread;
     Variable *aligned;   /* the template parameter, or NULL */
     Expression **checks; /* the variable of each of the form's checks */
@@ -154,10 +155,11 @@ typedef struct ThreadKernel {
     bool declares_tiles;    /* so the launch asks for no shared memory */
     bool has_assembly;
     Variable *warpgroup; /* a consumer's number, or that of any warpgroup if there are no roles */
+    Variable *grid;      /* of programs, unless it is the launch's own */
+    Expression *barrier; /* of a program's threads, unless they are the whole block */
     /* With roles. */
-    Variable *grid; /* of programs */
     VECTOR(TensorMap) maps;
-    Expression *barrier; /* of the consumers */
+    Variable *range; /* of the programs that this launch runs, if a launcher may split the others */
     bool may_take_turns, takes_turns;
 } ThreadKernel;
 
@@ -171,6 +173,8 @@ Statement *insert_statement(Arena *arena, Statement *next, Statement statement);
 void flatten_groups(Body *body);
 /* What the threads that compute run: the consumers' branch, if there are roles. */
 Body *computing_body(ThreadKernel *kernel);
+/* A warp's arrival at an mbarrier of the ring. `paired` may be NULL. */
+Expression *arrival_call(Arena *arena, Expression *barrier, Expression *paired);
 /* Whether nothing in it is printed but comments. */
 bool body_is_idle(const Body *body);
 /* Sets each statement's position and parent. Returns the position after the last. */

@@ -74,6 +74,8 @@ void validate_thread_code(Diagnostics *diagnostics, Span span, ThreadKernel *ker
     for (int i = 0; i < kernel->parameters.count; i++)
         kernel->parameters.items[i]->is_in_scope = true;
     kernel->in_place->is_in_scope = true;
+    if (kernel->range)
+        kernel->range->is_in_scope = true;
     if (kernel->aligned)
         kernel->aligned->is_in_scope = true;
     CodeChecker checker = {.kernel = kernel};

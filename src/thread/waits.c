@@ -72,7 +72,7 @@ static void retire(Walk *walk, int count)
             return;
     if (walk->release)
         append_statement(arena, &emit_if_held(walk)->body,
-                         call_statement(arena, HELPER_WARP_ARRIVE, walk->release, NULL));
+                         (Statement){.kind = STATEMENT_EVALUATE, .value = walk->release});
     walk->release = NULL;
 }
 
@@ -246,8 +246,9 @@ static void walk_ring_loop(Walk *walk, Statement *loop, const Trip *trip)
         PUSH(arena, inner.queue, ((Flight){multiply, true}));
     }
     flatten_groups(&loop->body);
+    const Release *usual = trip->arrival->release;
     Expression *release = inner.release =
-        make_address(arena, make_index(arena, trip->arrival->release->barriers, inner.held));
+        arrival_call(arena, make_address(arena, make_index(arena, usual->barriers, inner.held)), usual->paired);
     turn(walk, trip, HELPER_TAKE_TURN);
     walk_trip(&inner, loop, trip);
     emit(walk, *loop)->body = inner.out;
@@ -285,7 +286,10 @@ void place_waits(ThreadKernel *kernel)
     Arena *arena = kernel->arena;
     Body *consumers = computing_body(kernel);
     Expression *warpgroup = make_variable(arena, kernel->warpgroup);
-    insert_statement(arena, consumers->last, call_statement(arena, HELPER_BEGIN_TURNS, warpgroup, NULL));
-    consumers->last = consumers->last->next;
+    Statement *programs = consumers->first;
+    while (!programs->runs_programs)
+        programs = programs->next;
+    Statement *moved = insert_statement(arena, programs, call_statement(arena, HELPER_BEGIN_TURNS, warpgroup, NULL));
+    consumers->last = consumers->last == programs ? moved : consumers->last;
     append_statement(arena, consumers, call_statement(arena, HELPER_END_TURNS, warpgroup, NULL));
 }

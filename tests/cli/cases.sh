@@ -160,7 +160,7 @@ depfile() {
 short_output() {
     for block in 1024 16384; do
         expect 0 add.blk -D "BLOCK=$block"
-        [ "$(wc -l <stdout)" -le 90 ] || fail "BLOCK=$block gives $(wc -l <stdout) lines"
+        [ "$(wc -l <stdout)" -le 135 ] || fail "BLOCK=$block gives $(wc -l <stdout) lines"
         expect 0 add.blk -D "BLOCK=$block" --plain
         [ "$(wc -l <stdout)" -le 50 ] || fail "BLOCK=$block gives $(wc -l <stdout) plain lines"
     done

@@ -7,6 +7,14 @@
 #include <stdint.h>
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
+// Returns when they have ended and their writes are visible. The next kernel may then start early in its turn.
+[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 // Starts copying 16 aligned bytes to shared memory, bypassing the registers. Only the first valid_bytes are read; the
 // rest become zero. The data is there after async_commit and async_wait.
 static __device__ __forceinline__ void copy16_async(void *shared_to, const void *global_from, int valid_bytes);
@@ -100,6 +108,11 @@ static __device__ __forceinline__ void copy4(void *to, const void *from)
 }
 #endif
 
+// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
+// wait_for_earlier_kernels.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments);
+
 // args: --dtype fp16 -D BLOCK=64
 //
 // The kernel matmul, with BLOCK = 64.
@@ -125,6 +138,7 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
     const bool a_is_aligned = ALIGNED || ((uintptr_t)a_ptr % 16 == 0 && K % 8 == 0);
     const bool b_is_aligned = ALIGNED || ((uintptr_t)b_ptr % 16 == 0 && N % 8 == 0);
     const bool c_is_aligned = (uintptr_t)c_ptr % 16 == 0 && N % 8 == 0;
+    wait_for_earlier_kernels(); // this one may have started while the last was ending
 
     // 4: rows = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     const int rows_for_a = (int)blockIdx.x * BLOCK + t / 4; // of the thread's first element
@@ -360,7 +374,7 @@ extern "C" cudaError_t matmul_launch(cudaStream_t stream, dim3 grid, const __hal
     if (aligned && (N | K) % 8 == 0)
         kernel = matmul_kernel<true>;
     cudaLaunchConfig_t config = {grid, dim3(128), 24576, stream, NULL, 0}; // with 24576 bytes of shared memory
-    return cudaLaunchKernelEx(&config, kernel, a_ptr, b_ptr, c_ptr, N, K);
+    return launch_early(config, kernel, a_ptr, b_ptr, c_ptr, N, K);
 }
 
 // The helpers that were only declared above, and those that they need.
@@ -415,4 +429,33 @@ static __device__ __forceinline__ void copy16_async_if(void *shared_to, const vo
     if (condition)
         copy16_async(shared_to, global_from, valid_bytes);
 #endif
+}
+
+#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
+// Whether the current device got code that waits for earlier kernels, as only that for sm_90 and later does, and has a
+// driver that can capture such a launch.
+template <typename Kernel> static bool can_start_early(Kernel kernel)
+{
+    static thread_local signed char answers[64]; // by device: 1 is yes, and -1 is no
+    int device = 0, driver = 0;
+    cudaFuncAttributes loaded;
+    if (CUDART_VERSION < 12030 || cudaGetDevice(&device) || device >= 64)
+        return false;
+    if (!answers[device] && !cudaDriverGetVersion(&driver) && !cudaFuncGetAttributes(&loaded, kernel))
+        answers[device] = driver >= 12030 && loaded.ptxVersion >= 90 ? 1 : -1;
+    return answers[device] > 0;
+}
+#endif
+
+// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
+// wait_for_earlier_kernels.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
+{
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &early;
+    config.numAttrs = can_start_early(kernel);
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
 }

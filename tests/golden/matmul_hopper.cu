@@ -8,6 +8,14 @@
 #include <stdint.h>
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
+// Returns when they have ended and their writes are visible. The next kernel may then start early in its turn.
+[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 // Waits until at most the newest PENDING of this thread's groups are in flight. Other threads need a barrier too.
 template <int PENDING> static __device__ __forceinline__ void async_wait()
 {
@@ -115,10 +123,15 @@ static __device__ __forceinline__ void copy8(void *to, const void *from)
     asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory");
 }
 
-// Returns when they have ended and their writes are visible. No access to global memory may come before it.
-[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels()
+// Returns when they have ended and their writes are visible. The next kernel may start early only if this one's blocks
+// each have a multiprocessor. Otherwise its blocks would start in the gaps, and end up unevenly spread.
+[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels_in_crowd()
 {
+    unsigned multiprocessors;
+    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
     asm volatile("griddepcontrol.wait;" ::: "memory");
+    if (gridDim.x <= multiprocessors)
+        asm volatile("griddepcontrol.launch_dependents;");
 }
 
 // The warpgroup keeps N registers for each thread, and leaves the rest to the block's other warpgroups.
@@ -126,7 +139,20 @@ template <int N> static __device__ __forceinline__ void lower_register_limit()
 {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(N));
 }
+#endif
 
+// A block's part of a shared loop is counted in fractions of this, which spares the kernel a division.
+#define WHOLE_LOOP 65536u
+
+// The blocks of a cluster share the trips of range(0, stop, step). This is where the share of one of them starts.
+[[maybe_unused]] static __device__ __forceinline__ int first_shared_trip(int stop, int step, unsigned rank,
+                                                                         unsigned part)
+{
+    const uint64_t trips = stop > 0 ? (stop - 1) / step + 1 : 0;
+    return (int)(rank * part < WHOLE_LOOP ? trips * (rank * part) / WHOLE_LOOP : trips);
+}
+
+#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Returns once the phase with this parity is complete. On a fresh barrier, parity 1 returns at once.
 [[maybe_unused]] static __device__ __forceinline__ void mbarrier_wait(uint64_t *barrier, int parity)
 {
@@ -270,6 +296,11 @@ template <int PENDING> static __device__ __forceinline__ void wgmma_wait()
 }
 #endif
 
+// Leaves the cluster's totals in the sums of its first block. Each block adds up a part, always in the order of the
+// ranks, so the result repeats to the bit. THREADS call this, and `scratch` has room for all their sums.
+template <int THREADS, typename Sum, typename T, int N>
+static __device__ __forceinline__ void add_across_cluster(T (&sums)[N], char *scratch);
+
 // How many programs the grid has; 0 if CUDA would refuse it, or they are too many for one axis.
 static inline unsigned count_programs(dim3 grid)
 {
@@ -287,19 +318,19 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
 // swizzled to match. False if TMA cannot do that. Nothing links against the driver library.
 [[maybe_unused]] static bool describe_rows(CUtensorMap *map, const void *base, int element_bytes, int64_t row_stride,
                                            int box_rows, int box_columns);
-
-// Lets the kernel start while the stream's previous kernel is ending. It must call wait_for_earlier_kernels.
-template <typename Kernel, typename... Arguments>
-static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
-{
-    cudaLaunchAttribute early = {};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    config.attrs = &early;
-    config.numAttrs = CUDART_VERSION >= 12030; // before that, a graph cannot capture it
-    return cudaLaunchKernelEx(&config, kernel, arguments...);
-}
 #endif
+
+// Launches the programs that fill whole waves, and then shares the loop of each that is left among a cluster, if that
+// saves more trips than adding the sums costs. The kernel's last parameter gives the first program that it runs, the
+// end of those, and each block's part of the loop.
+template <bool MAY_PAIR, typename Kernel, typename... Arguments>
+static cudaError_t launch_split(cudaLaunchConfig_t config, unsigned programs, int64_t trips, int cost_in_trips,
+                                Kernel kernel, const Arguments &...arguments);
+
+// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
+// wait_for_earlier_kernels.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments);
 
 // args: --arch sm_90a --signature '*fp16:16, *fp16:16, *fp32:16, i32'
 //
@@ -316,6 +347,7 @@ static __global__ void __launch_bounds__(128) product_kernel(const __half *a_ptr
     const int t = threadIdx.x;
     const int lane = t % 32;
     const int warp = t / 32;
+    wait_for_earlier_kernels(); // this one may have started while the last was ending
 
     // 4: tile = tl.arange(0, 64)[:, None] * 16 + tl.arange(0, 16)[None, :]
     const int tile = t / 2 * 16 + t % 2 * 8; // of the thread's first element
@@ -396,11 +428,13 @@ static __global__ void __launch_bounds__(128) product_kernel(const __half *a_ptr
 // Chosen instead of product_kernel on Hopper. It is faster because a producer warpgroup fetches tiles by TMA, so the
 // consumers need not stop to copy, and they multiply with wgmma, straight from shared memory. A CUDA block runs many
 // programs in turn, and fetches for the next while it stores this one's results.
+// Programs that are too few to fill a wave of the GPU are split: the blocks of a cluster share the loop, and add up
+// their sums.
 // A CUDA block has 128 consumers and 128 producers. In thread t, for these blocks and those like them:
 //   total[i] is element [t / 32 * 16 + i / 2 % 2 * 8 + t / 4 % 8, i / 4 * 8 + t % 4 * 2 + i % 2] of [64, 64]
 static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_hopper(const __half *a_ptr,
-        const __half *b_ptr, float *c_ptr, int trips, dim3 grid, const __grid_constant__ CUtensorMap a_ptr_map,
-        const __grid_constant__ CUtensorMap b_ptr_map)
+        const __half *b_ptr, float *c_ptr, int trips, dim3 /* grid */, const __grid_constant__ CUtensorMap a_ptr_map,
+        const __grid_constant__ CUtensorMap b_ptr_map, uint3 range)
 {
 #if HAS_HOPPER
     extern __shared__ __align__(1024) char shared_memory[];
@@ -420,20 +454,22 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
         prefetch_map(&b_ptr_map);
     }
     __syncthreads(); // the mbarriers are set up
-    wait_for_earlier_kernels();
+    wait_for_earlier_kernels_in_crowd();
     int stage = 0;
     int phase = 0;
     if (threadIdx.x >= 128) {
         // The producer warpgroup fetches tiles, as far ahead as the ring allows.
         lower_register_limit<40>();
         const int t = threadIdx.x % 128;
-        for (uint32_t program = blockIdx.x; program < grid.x * grid.y * grid.z; program += gridDim.x) {
+        for (uint32_t program = range.x + blockIdx.x; program < range.y; program += gridDim.x) {
             // 4: tile = tl.arange(0, 64)[:, None] * 16 + tl.arange(0, 16)[None, :]
             const int tile_start = 0;
             const int tile_for_a = t / 2 * 16 + t % 2 * 8; // of the thread's first element
 
             // 6: for trip in range(trips):
-            for (int trip_ahead = 0; trip_ahead < trips; trip_ahead++) {
+            const int first_trip = first_shared_trip(trips, 1, blockIdx.y, range.z);
+            const int end_trip = first_shared_trip(trips, 1, blockIdx.y + 1, range.z);
+            for (int trip_ahead = first_trip; trip_ahead < end_trip; trip_ahead++) {
                 __half *a_tile = (__half *)&ring[stage * STAGE_BYTES];
                 __half *b_tile = (__half *)&ring[stage * STAGE_BYTES + A_BYTES];
                 mbarrier_wait(&emptied[stage], phase ^ 1); // the stage is free
@@ -482,14 +518,15 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
         raise_register_limit<120>();
         const int t = threadIdx.x;
         const int lane = t % 32;
-        for (uint32_t program = blockIdx.x; program < grid.x * grid.y * grid.z; program += gridDim.x) {
+        for (uint32_t program = range.x + blockIdx.x; program < range.y; program += gridDim.x) {
             // 5: total = tl.zeros((64, 64), dtype=tl.float32)
-            __align__(16) float total[32] = {};
-
             // 6: for trip in range(trips):
+            const int first_trip = first_shared_trip(trips, 1, blockIdx.y, range.z);
+            const int end_trip = first_shared_trip(trips, 1, blockIdx.y + 1, range.z);
+            __align__(16) float total[32] = {};
             // A trip's last multiplies run into the next trip, which then frees their stage.
             int held_stage = -1;
-            for (int trip = 0; trip < trips; trip++) {
+            for (int trip = first_trip; trip < end_trip; trip++) {
                 __half *a_tile = (__half *)&ring[stage * STAGE_BYTES];
                 __half *b_tile = (__half *)&ring[stage * STAGE_BYTES + A_BYTES];
                 mbarrier_wait(&filled[stage], phase); // its tiles are in
@@ -514,6 +551,12 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
             pin_registers(total);
             if (held_stage >= 0)
                 warp_arrive(&emptied[held_stage]);
+            // The blocks of a cluster have shared the trips, and the first of them goes on with the totals.
+            if (gridDim.y > 1) {
+                add_across_cluster<128, float>(total, ring);
+                if (blockIdx.y > 0)
+                    continue;
+            }
 
             // 10: tl.store(c_ptr + tl.arange(0, 64)[:, None] * 64 + tl.arange(0, 64)[None, :], total)
             #pragma unroll
@@ -540,11 +583,12 @@ extern "C" cudaError_t product_launch(cudaStream_t stream, dim3 grid, const __ha
                 && describe_rows(&maps[1], b_ptr, 2, 16, 64, 16)) {
             cudaLaunchConfig_t config = {dim3(programs < blocks ? programs : blocks), dim3(256), 33792, stream, NULL,
                     0};
-            return launch_early(config, product_kernel_hopper, a_ptr, b_ptr, c_ptr, trips, grid, maps[0], maps[1]);
+            return launch_split<false>(config, programs, trips, 52, product_kernel_hopper, a_ptr, b_ptr, c_ptr, trips,
+                    grid, maps[0], maps[1]);
         }
     }
     cudaLaunchConfig_t config = {grid, dim3(128), 12288, stream, NULL, 0}; // with 12288 bytes of shared memory
-    return cudaLaunchKernelEx(&config, product_kernel, a_ptr, b_ptr, c_ptr, trips);
+    return launch_early(config, product_kernel, a_ptr, b_ptr, c_ptr, trips);
 }
 
 // The helpers that were only declared above, and those that they need.
@@ -585,6 +629,75 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
 #endif
 }
 
+// __syncthreads for some of the warps: waits until this many threads have come to barrier `id`, which is 1 to 15.
+[[maybe_unused]] static __device__ __forceinline__ void named_barrier_sync(int id, int threads)
+{
+    asm volatile("barrier.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
+}
+
+// __syncthreads for all threads of the cluster that have not returned.
+[[maybe_unused]] static __device__ __forceinline__ void sync_cluster()
+{
+    asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
+}
+
+// Reads what another block of the cluster has at this place in its own shared memory.
+[[maybe_unused]] static __device__ __forceinline__ void load16_from_block(void *to, const void *shared, int rank)
+{
+    uint32_t *words = (uint32_t *)to;
+    asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %4, %5; ld.shared::cluster.v4.u32 {%0, %1, %2, %3}, [a]; }"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(shared_address(shared)), "r"(rank)
+                 : "memory");
+}
+
+// Writes to this place in the shared memory of another block of the cluster.
+[[maybe_unused]] static __device__ __forceinline__ void store16_to_block(void *shared, int rank, const void *from)
+{
+    const uint32_t *words = (const uint32_t *)from;
+    asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %4, %5; st.shared::cluster.v4.u32 [a], {%0, %1, %2, %3}; }"
+                 :
+                 : "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]), "r"(shared_address(shared)), "r"(rank)
+                 : "memory");
+}
+#endif
+
+// Leaves the cluster's totals in the sums of its first block. Each block adds up a part, always in the order of the
+// ranks, so the result repeats to the bit. THREADS call this, and `scratch` has room for all their sums.
+template <int THREADS, typename Sum, typename T, int N>
+static __device__ __forceinline__ void add_across_cluster(T (&sums)[N], char *scratch)
+{
+    struct __align__(16) Four
+    {
+        Sum of[4]; // unsigned for integers, which wrap
+    }
+    *const fours = (Four *)scratch;
+    named_barrier_sync(1, THREADS); // all are done with what the scratch held
+#pragma unroll
+    for (int i = 0; i < N; i += 4)
+        fours[i / 4 * THREADS + threadIdx.x] = {{(Sum)sums[i], (Sum)sums[i + 1], (Sum)sums[i + 2], (Sum)sums[i + 3]}};
+    sync_cluster();
+    for (int at = blockIdx.y * THREADS + threadIdx.x; at < N / 4 * THREADS; at += gridDim.y * THREADS) {
+        Four total = {};
+        for (unsigned first = 0; first < gridDim.y; first += 8) {
+            Four parts[8] = {};
+#pragma unroll
+            for (int i = 0; i < 8; i++)
+                if (first + i < gridDim.y)
+                    load16_from_block(&parts[i], &fours[at], first + i);
+#pragma unroll
+            for (int i = 0; i < 32; i++)
+                total.of[i % 4] += parts[i / 4].of[i % 4];
+        }
+        store16_to_block(&fours[at], 0, &total);
+    }
+    sync_cluster();
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        sums[i] = fours[i / 4 * THREADS + threadIdx.x].of[i % 4];
+}
+
+#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Asking costs a tenth of a launch, so it is done once in each context. Another device or a reset means a new context.
 template <typename Kernel> static cudaError_t allow_shared_memory(Kernel kernel, int bytes)
 {
@@ -673,3 +786,129 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
 }
 #endif
+
+// For tests: where this is true, programs are packed or split whenever they can be, even if that is slower.
+#ifndef B2CU_ALWAYS_RESHAPE
+#define B2CU_ALWAYS_RESHAPE 0
+#endif
+
+// Of the current device; 0 if there is none.
+static inline int64_t count_multiprocessors()
+{
+    int device = 0, count = 0;
+    if (cudaGetDevice(&device) || cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device))
+        return 0;
+    return count;
+}
+
+#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
+// A cluster may have more than 8 blocks only by asking, and then up to 16.
+template <typename Kernel> static cudaError_t allow_large_clusters(Kernel kernel, unsigned size)
+{
+    return size > 8 ? cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1) : cudaSuccess;
+}
+
+// How many clusters of this size the current device runs at once, if each block has a multiprocessor to itself.
+template <typename Kernel> static unsigned resident_clusters(Kernel kernel, dim3 threads, unsigned size)
+{
+    static thread_local int known[64][17]; // by device and size; one more than the count
+    int device = 0, count = 0;
+    if (cudaGetDevice(&device) || device >= 64)
+        return 0;
+    if (known[device][size])
+        return known[device][size] - 1;
+    cudaLaunchAttribute cluster = {};
+    cluster.id = cudaLaunchAttributeClusterDimension;
+    cluster.val.clusterDim = {1, size, 1};
+    const cudaLaunchConfig_t config = {dim3(1, size), threads, 227 * 1024, NULL, &cluster, 1};
+    if (allow_large_clusters(kernel, size) || cudaOccupancyMaxActiveClusters(&count, kernel, &config))
+        cudaGetLastError();
+    known[device][size] = count + 1;
+    return count;
+}
+
+// Whether the current device got code that waits for earlier kernels, as only that for sm_90 and later does, and has a
+// driver that can capture such a launch.
+template <typename Kernel> static bool can_start_early(Kernel kernel)
+{
+    static thread_local signed char answers[64]; // by device: 1 is yes, and -1 is no
+    int device = 0, driver = 0;
+    cudaFuncAttributes loaded;
+    if (CUDART_VERSION < 12030 || cudaGetDevice(&device) || device >= 64)
+        return false;
+    if (!answers[device] && !cudaDriverGetVersion(&driver) && !cudaFuncGetAttributes(&loaded, kernel))
+        answers[device] = driver >= 12030 && loaded.ptxVersion >= 90 ? 1 : -1;
+    return answers[device] > 0;
+}
+#endif
+
+// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
+// wait_for_earlier_kernels.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
+{
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &early;
+    config.numAttrs = can_start_early(kernel);
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+// launch_early, in clusters of this many blocks along x and y.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_in_clusters(cudaLaunchConfig_t config, unsigned x, unsigned y, Kernel kernel,
+                                      const Arguments &...arguments)
+{
+    cudaLaunchAttribute attributes[2] = {};
+    attributes[0].id = cudaLaunchAttributeClusterDimension;
+    attributes[0].val.clusterDim = {x, y, 1};
+    attributes[1].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes[1].val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = attributes;
+    config.numAttrs = 1 + can_start_early(kernel);
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+// Pairs the blocks if both of a pair get as many programs. A short launch would gain less than a cluster costs to
+// start.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_in_pairs(cudaLaunchConfig_t config, unsigned programs, int64_t trips, Kernel kernel,
+                                   const Arguments &...arguments)
+{
+    const bool pays = B2CU_ALWAYS_RESHAPE || (programs > config.gridDim.x && trips >= 16);
+    if (programs % 2 || config.gridDim.x < 2 || !pays)
+        return launch_early(config, kernel, arguments...);
+    config.gridDim.x -= config.gridDim.x % 2;
+    return launch_in_clusters(config, 2, 1, kernel, arguments...);
+}
+
+// Launches the programs that fill whole waves, and then shares the loop of each that is left among a cluster, if that
+// saves more trips than adding the sums costs. The kernel's last parameter gives the first program that it runs, the
+// end of those, and each block's part of the loop.
+template <bool MAY_PAIR, typename Kernel, typename... Arguments>
+static cudaError_t launch_split(cudaLaunchConfig_t config, unsigned programs, int64_t trips, int cost_in_trips,
+                                Kernel kernel, const Arguments &...arguments)
+{
+    const unsigned wave = B2CU_ALWAYS_RESHAPE || trips > cost_in_trips ? count_multiprocessors() : 0;
+    // Blocks that share a multiprocessor already run faster in the last wave, when they have it to themselves.
+    const unsigned rest = wave && config.gridDim.x <= wave ? programs % wave : 0;
+    unsigned size = rest ? 16 : 1;
+    while (size > 1 && resident_clusters(kernel, config.blockDim, size) < rest)
+        size--;
+    const int64_t trips_then =
+        trips / size + (rest < programs ? 2 : 1) * cost_in_trips; // a second launch costs as much
+    const bool splits = size > 1 && (B2CU_ALWAYS_RESHAPE || trips_then <= trips - trips / 8);
+    const unsigned whole = splits ? programs - rest : programs;
+    config.gridDim.x = config.gridDim.x < whole ? config.gridDim.x : whole;
+    const uint3 unshared = {0, whole, WHOLE_LOOP}, shared = {whole, programs, (WHOLE_LOOP + size - 1) / size};
+    cudaError_t error = cudaSuccess;
+    if (whole)
+        error = MAY_PAIR ? launch_in_pairs(config, whole, trips, kernel, arguments..., unshared)
+                         : launch_early(config, kernel, arguments..., unshared);
+    if (error || !splits || (error = allow_large_clusters(kernel, size)))
+        return error;
+    config.gridDim = dim3(rest, size);
+    config.dynamicSmemBytes = 227 * 1024;
+    return launch_in_clusters(config, 1, size, kernel, arguments..., shared);
+}

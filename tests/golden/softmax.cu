@@ -3,6 +3,16 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
+// Returns when they have ended and their writes are visible. The next kernel may then start early in its turn.
+[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+#endif
+
 // `mask ? *from : other`, for global memory. nvcc would make a branch of that, and wait for each load before the next.
 template <typename T, typename Other>
 static __device__ __forceinline__ T load_or(const T *from, bool mask, Other otherwise);
@@ -56,6 +66,11 @@ static __device__ __forceinline__ void copy16(void *to, const void *from)
 }
 #endif
 
+// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
+// wait_for_earlier_kernels.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments);
+
 // args: -D BLOCK=1024
 //
 // The kernel softmax, with BLOCK = 1024.
@@ -67,6 +82,7 @@ static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr,
     extern __shared__ __align__(1024) char shared_memory[];
     const int t = threadIdx.x;
     const int lane = t % 32;
+    wait_for_earlier_kernels(); // this one may have started while the last was ending
 
     // 4: columns = tl.arange(0, BLOCK)
     const int columns = t; // of the thread's first element
@@ -134,6 +150,7 @@ static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *
     extern __shared__ __align__(1024) char shared_memory[];
     const int t = threadIdx.x;
     const int lane = t % 32;
+    wait_for_earlier_kernels(); // this one may have started while the last was ending
 
     // 4: columns = tl.arange(0, BLOCK)
     const int columns = t * 4; // of the thread's first element
@@ -206,7 +223,7 @@ extern "C" cudaError_t softmax_launch(cudaStream_t stream, dim3 grid, const floa
     if (aligned && (stride | width) % 4 == 0)
         kernel = softmax_kernel_whole;
     cudaLaunchConfig_t config = {grid, dim3(128), 32, stream, NULL, 0}; // with 32 bytes of shared memory
-    return cudaLaunchKernelEx(&config, kernel, x_ptr, y_ptr, stride, width);
+    return launch_early(config, kernel, x_ptr, y_ptr, stride, width);
 }
 
 // The helpers that were only declared above, and those that they need.
@@ -267,4 +284,31 @@ static __device__ __forceinline__ void load_vector_or(T *to, const T *from, bool
     memcpy((void *)to, w, N * sizeof(T));
 #undef LOAD_IF
 }
+
+// Whether the current device got code that waits for earlier kernels, as only that for sm_90 and later does, and has a
+// driver that can capture such a launch.
+template <typename Kernel> static bool can_start_early(Kernel kernel)
+{
+    static thread_local signed char answers[64]; // by device: 1 is yes, and -1 is no
+    int device = 0, driver = 0;
+    cudaFuncAttributes loaded;
+    if (CUDART_VERSION < 12030 || cudaGetDevice(&device) || device >= 64)
+        return false;
+    if (!answers[device] && !cudaDriverGetVersion(&driver) && !cudaFuncGetAttributes(&loaded, kernel))
+        answers[device] = driver >= 12030 && loaded.ptxVersion >= 90 ? 1 : -1;
+    return answers[device] > 0;
+}
 #endif
+
+// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
+// wait_for_earlier_kernels.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
+{
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &early;
+    config.numAttrs = can_start_early(kernel);
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
+}

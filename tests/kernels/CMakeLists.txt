@@ -86,7 +86,10 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS ../../examples/*/*.blk)
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
-    add_gpu_tests(examples/${name} "${source}" ${B2CU_TEST_ARCHITECTURE})
+    cmake_path(REPLACE_EXTENSION source .c OUTPUT_VARIABLE program)
+    if(EXISTS "${program}")
+        add_gpu_tests(examples/${name} "${source}" ${B2CU_TEST_ARCHITECTURE})
+    endif()
 endforeach()
 
 # The example's arrays are aligned, so every level must serve them. The last one runs only on Hopper.

@@ -79,8 +79,8 @@ static void folded(void)
 {
     fold(of_128_run, 128, 0);
     fold(of_128_run, 128, 1301);
-    fold(of_512_run, 512, 2301);
-    fold(of_1024_run, 1024, 1304);
+    fold(of_1024_run, 1024, 4601);
+    fold(of_2048_run, 2048, 2608);
 }
 
 /* In place, each trip reads the row that the last one wrote. */
@@ -160,4 +160,50 @@ static void shifted_rows(void)
     }
 }
 
-TESTS(thirds, some_rows, stored, banded, searched, folded, running_rows, down_the_rows, counted, shifted_rows)
+static void find_largest(cudaError_t (*run)(cudaStream_t, const float *, int *, int), int width)
+{
+    describe("rows of %d", width);
+    Array *x = input(FP32, 4 * width), *z = output(I32, 4);
+    for (int row = 0; row < 4; row++) {
+        /* Of two that are equal, the first counts. */
+        const int place = (width - 2) / 3 * row;
+        put(x, row * width + place, 1000);
+        put(x, row * width + width - 1, 1000);
+        want(z, row, place);
+    }
+    LAUNCH(run(NULL, x->device, z->device, width));
+}
+
+static void places_of_largest(void)
+{
+    find_largest(of_four_rows_run, 2501);
+    find_largest(of_long_rows_run, 9001);
+}
+
+/* At -88, the divisor's reciprocal is subnormal; at -89, the divisor is infinite. */
+static void squashed(void)
+{
+    Array *x = listed(FP32, 8, (const double[]){-INFINITY, -89, -88, -3, 0, 3, 100, NAN}), *z = output(FP32, 8);
+    for (int i = 0; i < 8; i++)
+        want(z, i, 1 / (1 + exp(-at(x, i))));
+    tolerate(z, 1e-6);
+    LAUNCH(squashed_run(NULL, x->device, z->device));
+}
+
+static void by_vector(void)
+{
+    for (int stride = 1; stride <= 2; stride++) {
+        const int width = 200;
+        Array *w = input(FP16, 8 * width), *x = input(FP16, width * stride), *z = output(FP32, 8);
+        for (int row = 0; row < 8; row++) {
+            double total = 0;
+            for (int i = 0; i < width; i++)
+                total += at(w, row * width + i) * at(x, i * stride);
+            want(z, row, total);
+        }
+        LAUNCH(by_vector_run(NULL, w->device, x->device, z->device, width, stride));
+    }
+}
+
+TESTS(places_of_largest, squashed, by_vector, thirds, some_rows, stored, banded, searched, folded, running_rows,
+      down_the_rows, counted, shifted_rows)

@@ -95,7 +95,7 @@ expect("-D B=1 \\" 1 "goes on, but no comment follows")
 
 # What is required is not tested again for a variant, and the signature stays.
 expect("-D B=1 -T 'x_ptr=*fp32:16' --require 'stride == 1 and n % 16 == 0 and m % 16 == 0'" 0
-    "int n, int m, int stride\\).*cudaLaunchKernelEx\\(&config, k_kernel, ")
+    "int n, int m, int stride\\).*launch_early\\(config, k_kernel, ")
 set(even "@triton.heuristics({'B': lambda a: a['n'] % 8 == 0})\n${kernel}")
 expect_of("# b2cu: --require 'n % 16 == 0'\n${even}" 0 "cudaLaunchKernelEx\\(&config, k_kernel, " --plain)
 set(sized "@triton.heuristics({'B': lambda a: triton.next_power_of_2(a['n'])})\n${kernel}")

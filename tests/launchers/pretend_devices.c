@@ -22,16 +22,17 @@ enum { STAGE_BYTES = 32 * 1024, LEAST_BYTES = 2 * STAGE_BYTES, WANTED_BYTES = 3 
 
 typedef struct Device {
     bool is_hopper;
-    int multiprocessors, max_shared_bytes, num_resets, num_requests;
+    int multiprocessors, max_shared_bytes, driver, num_resets, num_requests;
     const void *kernels[MAX_KERNELS];
     int allowed_bytes[MAX_KERNELS];
 } Device;
 
-static Device devices[] = {{.is_hopper = true, .multiprocessors = 132, .max_shared_bytes = 227 * 1024},
-                           {.is_hopper = false, .multiprocessors = 108, .max_shared_bytes = 163 * 1024},
-                           {.is_hopper = true, .multiprocessors = 16, .max_shared_bytes = 227 * 1024},
-                           {.is_hopper = false, .multiprocessors = 40, .max_shared_bytes = LEAST_BYTES},
-                           {.is_hopper = false, .multiprocessors = 40, .max_shared_bytes = LEAST_BYTES - 1}};
+static Device devices[] = {
+    {.is_hopper = true, .multiprocessors = 132, .max_shared_bytes = 227 * 1024, .driver = 12030},
+    {.is_hopper = false, .multiprocessors = 108, .max_shared_bytes = 163 * 1024, .driver = 13000},
+    {.is_hopper = true, .multiprocessors = 16, .max_shared_bytes = 227 * 1024, .driver = 12020},
+    {.is_hopper = false, .multiprocessors = 40, .max_shared_bytes = LEAST_BYTES},
+    {.is_hopper = false, .multiprocessors = 40, .max_shared_bytes = LEAST_BYTES - 1}};
 static int current;
 static cudaLaunchConfig_t launched;
 static bool starts_early;
@@ -80,10 +81,24 @@ PRETEND(cudaDeviceGetAttribute)(int *value, enum cudaDeviceAttr attribute, int d
     return cudaSuccess;
 }
 
-/* Launchers ask this only of Hopper kernels, which are stubs of one thread elsewhere. */
+PRETEND(cudaDriverGetVersion)(int *version)
+{
+    *version = devices[current].driver;
+    return cudaSuccess;
+}
+
+PRETEND(cudaOccupancyMaxActiveClusters)(int *clusters, const void *kernel, const cudaLaunchConfig_t *config)
+{
+    *clusters = devices[current].multiprocessors / (int)config->attrs->val.clusterDim.y;
+    return kernel ? cudaSuccess : cudaErrorInvalidDeviceFunction;
+}
+
+/* Hopper kernels are stubs of one thread elsewhere. */
 PRETEND(cudaFuncGetAttributes)(struct cudaFuncAttributes *attributes, const void *kernel)
 {
-    *attributes = (struct cudaFuncAttributes){.maxThreadsPerBlock = devices[current].is_hopper ? 1024 : 1};
+    const bool is_hopper = devices[current].is_hopper;
+    *attributes =
+        (struct cudaFuncAttributes){.maxThreadsPerBlock = is_hopper ? 1024 : 1, .ptxVersion = is_hopper ? 90 : 75};
     return kernel ? cudaSuccess : cudaErrorInvalidDeviceFunction;
 }
 
@@ -137,8 +152,8 @@ static void check_launch(const Device *device, int stride)
     const bool is_hopper = device->is_hopper;
     REQUIRE((launched.blockDim.x > PORTABLE_THREADS) == is_hopper);
     REQUIRE((int)launched.gridDim.x == (is_hopper ? device->multiprocessors : MANY_ROWS / 128));
-    /* No other form waits for the kernel before it. */
-    REQUIRE(starts_early == (is_hopper && CUDART_VERSION >= 12030));
+    /* Code for an older GPU does not wait for the kernel before it, and an older driver could not capture that. */
+    REQUIRE(starts_early == (is_hopper && device->driver >= 12030 && CUDART_VERSION >= 12030));
     if (!is_hopper)
         REQUIRE((int)launched.dynamicSmemBytes ==
                 (device->max_shared_bytes < WANTED_BYTES ? device->max_shared_bytes : WANTED_BYTES));

@@ -3,6 +3,7 @@
 . "$(dirname -- "$0")/../cli/harness.sh"
 
 product=$here/product.blk
+strided=$here/strided.blk
 sm_89_bytes=101376
 
 lacks() {
@@ -66,6 +67,39 @@ warps_grow_without_dot() {
     lacks stdout "__launch_bounds__(128"
     expect 0 "$here/rows.blk" -D BLOCK=512
     holds stdout "__launch_bounds__(128"
+}
+
+# Usage: has_threads COUNT KERNEL OPTION...
+has_threads() {
+    threads=$1
+    shift
+    expect 0 "$here/warps.blk" --dump-after plan -k "$@"
+    sed -n 2p stdout >first
+    holds first "  $threads threads"
+}
+
+warps_suit_the_work() {
+    has_threads 32 long_code -D ROUNDS=4 --num-warps 1
+    has_threads 128 long_code -D ROUNDS=100 --num-warps 1
+    has_threads 32 small_loads --dtype fp16
+    has_threads 32 staged -D STAGES=2 --num-warps 1
+    has_threads 64 staged -D STAGES=6 --num-warps 1
+}
+
+# wgmma cannot read a right operand of fp32 whose rows are whole in memory, so the dot is turned round.
+tf32_reaches_wgmma() {
+    expect 0 "$strided" --dtype fp32 -D BM=64 -D BN=64 -D BK=32 --arch sm_90a --dump-after plan
+    sed -n '/^function strided_kernel_hopper/,/^function/p' stdout >usual
+    holds usual "dot: wgmma"
+}
+
+# Where no vector fits, a producer gathers many elements at once, with registers that the consumers do not need.
+odd_strides_are_gathered() {
+    expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=64 -D BK=64 --arch sm_90a
+    holds stdout "the array lies the other way round, and the lanes follow it"
+    holds stdout "__half gathered[32];"
+    expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=128 -D BK=64 --arch sm_90a
+    holds stdout "lower_register_limit<128>();"
 }
 
 # PTX does not say what mma makes of the low 13 bits. The CPU runtime has a model in place of this helper.

@@ -178,7 +178,7 @@ static bool dots_are_complete(Arena *arena, Dice *dice, int thread_bits)
         operands[i] = region_add_argument(kernel, kernel->body,
                                           with_shape(scalar_type(i < 2 ? SCALAR_FP16 : SCALAR_FP32), shapes[i]), NULL);
     const Op *dot = build_dot(&(Builder){kernel, .region = kernel->body}, operands[0], operands[1], operands[2],
-                              (DotPrecision){true, ANY_DEPTH})
+                              (DotPrecision){true, .imprecise_depth = ANY_DEPTH})
                         ->op;
     const bool uses_tensor_cores = dot_suits_tensor_cores(dot) && chance(dice, 75);
     const Layout layout = uses_tensor_cores ? tensor_core_layout(dot, thread_bits, chance(dice, 50))

@@ -52,7 +52,9 @@ static const char *translate(Arena *arena, const Bench *bench, Target target, Tr
 static const char *compile(Arena *arena, const Bench *bench, Trial *const *trials, int count)
 {
     write_file(string_format(arena, "%s/library.cu", bench->folder),
-               string_format(arena, "#include \"kernels.cu\"\n%s", launch_glue(arena, trials, count)));
+               string_format(arena,
+                             "static bool reshapes;\n#define B2CU_ALWAYS_RESHAPE reshapes\n#include \"kernels.cu\"\n%s",
+                             launch_glue(arena, trials, count)));
     const char *command =
         bench->is_gpu ? "%s -shared -Xcompiler -fPIC library.cu -o library.so"
                       : "eval \"set -- $(\"$B2CU\" --cpu-flags)\"; %s -std=c++17 -pipe -shared -fPIC "

@@ -10,6 +10,8 @@ Form random_product_form(Generator *generator)
     Form form = {.element = (Element)ONE_OF(dice, FP32, FP32, FP32, FP32, FP32, FP32, FP32, I32), .rank = 2};
     form.bits[0] = ONE_OF(dice, 2, 4, 4, 5, 6, 6, 6, 6, 7, 7, 8);
     form.bits[1] = ONE_OF(dice, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 8);
+    for (int axis = 0; axis < 2 && shows(generator, TRAIT_NEIGHBOURS, 85); axis++)
+        form.bits[axis] = ONE_OF(dice, 6, 7, 7, 7, 7);
     form.bits[1] = minimum(form.bits[1], MAX_OPERAND_BITS + 1 - form.bits[0]);
     if (form_bits(form) < 11 && chance(dice, 15))
         form = with_axis(form, 0, between(dice, 0, 2));
@@ -89,7 +91,9 @@ Node *random_dot(Generator *generator, Form form, Node *accumulator, int depth)
     if (is_fp8_element(element))
         right.element = (Element)between(dice, FP8E4, FP8E5);
     const int room = MAX_OPERAND_BITS - form_bits(form) + minimum(form.bits[form.rank - 2], form.bits[form.rank - 1]);
-    const int wanted = is_long_sum ? between(dice, 5, 7) : ONE_OF(dice, 0, 2, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6, 7);
+    const int wanted = shows(generator, TRAIT_NEIGHBOURS, 80) ? 6
+                       : is_long_sum                          ? between(dice, 5, 7)
+                                                              : ONE_OF(dice, 0, 2, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6, 7);
     left.bits[form.rank - 1] = right.bits[form.rank - 2] = maximum(minimum(wanted, room), 0);
     /* A dot like the last can go on with its pointers. */
     const Form *last = generator->factors;

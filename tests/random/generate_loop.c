@@ -74,6 +74,17 @@ static Node *random_range(Generator *generator, int *step)
     return loop;
 }
 
+static Node *range_from_zero(Generator *generator, int *step)
+{
+    Tree *tree = generator->tree;
+    *step = ONE_OF(&generator->dice, 1, 1, 16, 32);
+    Node *stop = random_scalar(generator, chance(&generator->dice, 20) ? -1 : 1, 9 * *step, *step);
+    if (shows(generator, TRAIT_NEIGHBOURS, 25))
+        stop = make_binary_with(tree, NODE_MULTIPLY, make_leaf(tree, NODE_PROGRAM_ID, scalar_form(I32), 0), *step);
+    return make_node(tree, NODE_FOR, scalar_form(I32), make_constant(tree, I32, 0), stop,
+                     make_constant(tree, I32, *step));
+}
+
 /* Returns what `value` was in the last trip, when the stage that brought it may have been filled again. */
 static Node *from_last_trip(Generator *generator, Node *value)
 {
@@ -182,7 +193,9 @@ static void add_loop(Generator *generator, Node *variable, void (*change)(Genera
     Loop loop = {.before = generator->body}, *outer_loop = generator->loop;
     if (outer_loop && chance(dice, 40))
         loop.before = outer_loop->before;
-    Node *statement = random_range(generator, &loop.step);
+    const bool is_plain =
+        multiplies && (shows(generator, TRAIT_PLAIN_SUMS, 90) || shows(generator, TRAIT_NEIGHBOURS, 80));
+    Node *statement = (is_plain ? range_from_zero : random_range)(generator, &loop.step);
     if (change == accumulate_loads)
         statement->axis = between(dice, 2, 4);
     statement->number = tree->num_variables++;
@@ -193,15 +206,15 @@ static void add_loop(Generator *generator, Node *variable, void (*change)(Genera
     const Scope outer = enter(generator, &statement->bodies[0]);
     PUSH(tree->arena, generator->visible, counter);
     generator->loop = &loop;
-    if (chance(dice, multiplies ? 15 : 50))
+    if (!is_plain && chance(dice, multiplies ? 15 : 50))
         add_statement(generator);
-    if (generator->nesting < MAX_NESTING && chance(dice, multiplies ? 18 : 12))
+    if (!is_plain && generator->nesting < MAX_NESTING && chance(dice, multiplies ? 18 : 12))
         add_loop(generator, variable, change);
     else
         change(generator, variable);
     if (multiplies && chance(dice, 10))
         accumulate_product(generator, variable);
-    if (chance(dice, multiplies ? 20 : 40))
+    if (!is_plain && chance(dice, multiplies ? 20 : 40))
         add_statement(generator);
     for (int i = 0; i < loop.advances.count; i++)
         append(generator, loop.advances.items[i]);
@@ -237,9 +250,12 @@ void add_dot_loop(Generator *generator)
         start = make_leaf(generator->tree, NODE_CONSTANT, form, 2 * INT64_C(100001));
     Node *total = define(generator, generator->body, start);
     add_loop(generator, total, accumulate_product);
-    if (chance(&generator->dice, 25))
+    if (chance(&generator->dice, 25) && !shows(generator, TRAIT_PLAIN_SUMS, 90) &&
+        !shows(generator, TRAIT_NEIGHBOURS, 60))
         add_loop(generator, total, accumulate_product);
-    if (generator->nesting || chance(&generator->dice, 30))
+    if (shows(generator, TRAIT_NEIGHBOURS, 70))
+        store(generator, adapt(generator, total, with_element(form, FP16)));
+    else if (generator->nesting || chance(&generator->dice, 30))
         store(generator, adapt(generator, total, with_element(form, chance(&generator->dice, 50) ? FP16 : FP32)));
 }
 

@@ -199,6 +199,8 @@ static Node *random_start(Addresser *addresser, int extent)
     if (chance(&generator->dice, 50))
         return NULL;
     Node *id = make_leaf(generator->tree, NODE_PROGRAM_ID, scalar_form(I32), ONE_OF(&generator->dice, 0, 0, 1));
+    if (shows(generator, TRAIT_NEIGHBOURS, 70))
+        id = make_binary_with(generator->tree, NODE_DIVIDE, id, between(&generator->dice, 2, 3));
     return make_binary_with(generator->tree, NODE_MULTIPLY, id, extent);
 }
 

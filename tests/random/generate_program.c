@@ -1,13 +1,14 @@
 /* generate_program.c: the program as a whole, grown one statement at a time under the oracle's eye. */
+#include "base/bits.h"
 #include "generator.h"
 #include "oracle.h"
 
 enum { MAX_ATTEMPTS = 12, MAX_NODES = 400 };
 
 const char *const TRAIT_NAMES[NUM_TRAITS] = {
-    "wraps",        "extremes",      "hashes",         "far_offsets",    "typed_loops",   "signed_steps",
-    "in_place",     "written_tiles", "replacing_dots", "long_sums",      "zero_divisors", "nans",
-    "large_blocks", "staged_loops",  "scanned_rows",   "small_operands",
+    "wraps",         "extremes",       "hashes",        "far_offsets",   "typed_loops", "signed_steps", "in_place",
+    "written_tiles", "replacing_dots", "long_sums",     "zero_divisors", "nans",        "large_blocks", "staged_loops",
+    "scanned_rows",  "small_operands", "many_programs", "plain_sums",    "neighbours",
 };
 
 static const struct {
@@ -31,6 +32,9 @@ static const struct {
     [TRAIT_STAGED_LOOPS] = {15, false, add_staged_loop},
     [TRAIT_SCANNED_ROWS] = {8, false, add_scan_down_rows},
     [TRAIT_SMALL_OPERANDS] = {25, true, NULL},
+    [TRAIT_MANY_PROGRAMS] = {25, false, NULL},
+    [TRAIT_PLAIN_SUMS] = {25, true, NULL},
+    [TRAIT_NEIGHBOURS] = {25, true, NULL},
 };
 
 static bool has_trait(unsigned traits, int trait)
@@ -135,6 +139,17 @@ static void choose_style(Generator *generator)
         grid[1] = launch == LAUNCH_RAGGED ? between(dice, 1, 2) : 1;
         grid[2] = launch == LAUNCH_ANYTHING ? between(dice, 1, 2) : 1;
     }
+    if (has_trait(tree->traits, TRAIT_NEIGHBOURS)) {
+        tree->wants_many_warps = chance(dice, 80);
+        tree->grids[LAUNCH_EVEN][0] = 2 * between(dice, 1, 4);
+        tree->grids[LAUNCH_RAGGED][0] = between(dice, 3, 6);
+    }
+    if (tree->has_dot_loop || !has_trait(tree->traits, TRAIT_MANY_PROGRAMS))
+        return;
+    generator->max_bits = between(dice, 4, 8);
+    tree->grids[LAUNCH_EVEN][0] = tree->grids[LAUNCH_ONE_ODD][0] = 1 << minimum(13 - generator->max_bits, 6);
+    tree->grids[LAUNCH_RAGGED][0] = tree->grids[LAUNCH_EVEN][0] + between(dice, 1, 9);
+    tree->grids[LAUNCH_ANYTHING][0] = between(dice, 5, 40);
 }
 
 static Node *program_number(Tree *tree)
@@ -158,8 +173,10 @@ static bool fill_tree(Generator *generator)
     generator->program = define(generator, &tree->body, program_number(tree));
     generator->is_counter[generator->program->number] = true;
     generator->visible.count = 0;
-    const int count = between(&generator->dice, 1, tree->has_dot_loop ? 3 : 5);
-    const int dot_place = tree->has_dot_loop ? between(&generator->dice, 0, count - 1) : -1;
+    const int most = !tree->has_dot_loop ? 5 : shows(generator, TRAIT_NEIGHBOURS, 80) ? 1 : 3;
+    const int count = between(&generator->dice, 1, most);
+    const int last_place = has_trait(tree->traits, TRAIT_PLAIN_SUMS) ? 0 : count - 1;
+    const int dot_place = tree->has_dot_loop ? between(&generator->dice, 0, last_place) : -1;
     bool is_complete = true;
     for (int i = 0; i < count; i++)
         is_complete &= extend(generator, oracles, i == dot_place ? add_dot_loop : add_statement) || i != dot_place;

@@ -23,6 +23,9 @@ typedef enum Trait {
     TRAIT_STAGED_LOOPS,   /* which ask for stages, and have no dot */
     TRAIT_SCANNED_ROWS,   /* a loaded matrix is scanned down its rows */
     TRAIT_SMALL_OPERANDS, /* a dot's loop loads scales, and keeps them for the next trip */
+    TRAIT_MANY_PROGRAMS,  /* small ones, so that several share a CUDA block */
+    TRAIT_PLAIN_SUMS,     /* a dot's loop that only adds up, so that a cluster can share it */
+    TRAIT_NEIGHBOURS,     /* programs of a dot whose tiles are the same, or whose loops grow along the grid */
     NUM_TRAITS
 } Trait;
 

@@ -31,7 +31,8 @@ static const char GLUE[] =
     "  error = error ? error : cudaDeviceSynchronize(); return error ? cudaGetErrorString(error) : 0; }\n"
     "extern \"C\" const char *launch(int kernel, const int *g, void *const *p, const int *n)\n"
     "{\n"
-    "    const dim3 grid(g[0], g[1], g[2]);\n";
+    "    const dim3 grid(g[0], g[1], g[2]);\n"
+    "    reshapes = g[0] > 1;\n";
 
 typedef struct Library {
     void *(*allocate)(size_t bytes);

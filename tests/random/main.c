@@ -62,7 +62,7 @@ static Setting choose_setting(const Tree *tree, int seed, int index)
     if (setting.target == TARGET_LEVEL_1)
         setting.target = (Target)between(&dice, TARGET_LEVEL_1, has_dot ? TARGET_LEVEL_6 : TARGET_LEVEL_3);
     if (has_dot && (setting.target == TARGET_HOPPER || setting.target == TARGET_LEVEL_6))
-        setting.warps = ONE_OF(&dice, 4, 8);
+        setting.warps = tree->wants_many_warps ? 8 : ONE_OF(&dice, 4, 8);
     return setting;
 }
 

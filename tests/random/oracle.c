@@ -117,8 +117,9 @@ bool oracle_advance(Oracle *oracle)
     if (setjmp(oracle->escape))
         return false;
     const int *grid = oracle->tree->grids[oracle->launch];
+    oracle->num_programs = grid[0] * grid[1] * grid[2];
     for (; oracle->done < oracle->tree->body.count; oracle->done++)
-        for (oracle->program = 0; oracle->program < grid[0] * grid[1] * grid[2]; oracle->program++)
+        for (oracle->program = 0; oracle->program < oracle->num_programs; oracle->program++)
             run_statement(oracle, oracle->tree->body.items[oracle->done]);
     return true;
 }
@@ -137,7 +138,7 @@ void oracle_destroy(Oracle *oracle)
 {
     for (int i = 0; i < MAX_ARRAYS; i++)
         free(oracle->memories[i].cells);
-    for (int program = 0; program < MAX_PROGRAMS; program++)
+    for (int program = 0; program < oracle->num_programs; program++)
         for (int i = 0; i < MAX_VARIABLES; i++)
             free(oracle->variables[program][i].items);
     arena_release(&oracle->scratch);

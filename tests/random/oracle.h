@@ -29,9 +29,10 @@ typedef struct Block {
 
 typedef struct Cell {
     Number value;
-    uint8_t programs; /* the set of those that touched it */
-    uint8_t uses;     /* the set of the ways in which they did */
-    int last_write;   /* the number of that access, or 0 */
+    uint8_t program; /* the last that touched it */
+    bool is_shared;  /* with another */
+    uint8_t uses;    /* the set of the ways in which they did */
+    int last_write;  /* the number of that access, or 0 */
     /* Only a barrier orders accesses through pointers that differ. These describe the accesses since the last one. */
     int barriers;
     uint8_t views; /* bit 0: through the owner's pointer; bit 1: through a shifted one */
@@ -47,7 +48,7 @@ typedef struct Memory {
 /* One launch. Its programs take turns, one statement of the kernel's top level at a time. */
 typedef struct Oracle {
     const Tree *tree;
-    int launch, program;
+    int launch, program, num_programs;
     int done; /* statements of the top level */
     Memory memories[MAX_ARRAYS];
     Block variables[MAX_PROGRAMS][MAX_VARIABLES];

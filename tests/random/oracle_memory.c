@@ -96,9 +96,10 @@ static Number access_cell(Oracle *oracle, const Node *node, int use, int64_t poi
     if (index < -MAX_INDEX || index > MAX_INDEX)
         reject(oracle, "an address is too far away");
     Cell *cell = cell_at(&oracle->memories[array], (int)index);
-    cell->programs |= 1 << oracle->program;
+    cell->is_shared |= cell->uses && cell->program != oracle->program;
+    cell->program = (uint8_t)oracle->program;
     cell->uses |= use;
-    if (!is_power_of_two(cell->programs) && (cell->uses == USE_WRITE || !is_power_of_two(cell->uses)))
+    if (cell->is_shared && (cell->uses == USE_WRITE || !is_power_of_two(cell->uses)))
         reject(oracle, "programs race");
     require_order(oracle, cell, use, shift != 0);
     const Number old = final_value(oracle, array, (int)index);

@@ -5,7 +5,7 @@
 #include "../kernels/elements.h"
 #include "base/text.h"
 
-enum { MAX_AXES = 4, NUM_LAUNCHES = 5, MAX_PROGRAMS = 8, MAX_VARIABLES = 256, MAX_ARRAYS = 48 };
+enum { MAX_AXES = 4, NUM_LAUNCHES = 5, MAX_PROGRAMS = 160, MAX_VARIABLES = 256, MAX_ARRAYS = 48 };
 
 /* An element type and a shape. Axis a has 1 << bits[a] elements. */
 typedef struct Form {
@@ -128,7 +128,7 @@ typedef struct Tree {
     VECTOR(ScalarParameter) scalars;
     int grids[NUM_LAUNCHES][3];
     int num_variables;
-    bool has_dot_loop;
+    bool has_dot_loop, wants_many_warps;
     unsigned traits; /* a set of Trait */
 } Tree;
 

@@ -48,7 +48,7 @@ habits() {
 }
 
 length() {
-    [ "$("$b2cu" "$examples/vector_add/vector_add.blk" | wc -l)" -le 88 ] || fail "vector add has grown"
+    [ "$("$b2cu" "$examples/vector_add/vector_add.blk" | wc -l)" -le 132 ] || fail "vector add has grown"
     [ "$("$b2cu" "$examples/vector_add/vector_add.blk" --plain | wc -l)" -le 51 ] || fail "plain vector add has grown"
 }
 

@@ -17,16 +17,17 @@ inline void check(bool holds, const char *text, int line)
 #define CHECK(...) check((__VA_ARGS__), #__VA_ARGS__, __LINE__)
 
 using Kernel = void (*)(Test *);
+using Launcher = cudaError_t (*)(Test *);
 
-// Runs two programs, which must end in this error and a message with these words.
-inline bool fails(cudaError_t error, const char *words, Kernel kernel, int threads = 64, size_t shared_bytes = 1024)
+// The run must end in this error and a message with these words.
+template <typename Run> bool ends_in(cudaError_t error, const char *words, Run run)
 {
     FILE *capture = tmpfile();
     if (!capture)
         return false;
     const int saved = dup(STDERR_FILENO);
     dup2(fileno(capture), STDERR_FILENO);
-    const Outcome outcome = run_kernel(kernel, 2, threads, shared_bytes);
+    const Outcome outcome = run();
     dup2(saved, STDERR_FILENO);
     close(saved);
     char message[512] = "";
@@ -37,8 +38,27 @@ inline bool fails(cudaError_t error, const char *words, Kernel kernel, int threa
            cudaGetLastError() == cudaSuccess;
 }
 
+inline bool fails(cudaError_t error, const char *words, Kernel kernel, int threads = 64, size_t shared_bytes = 1024)
+{
+    return ends_in(error, words, [&] { return run_kernel(kernel, 2, threads, shared_bytes); });
+}
+
+inline bool fails(cudaError_t error, const char *words, Launcher launcher)
+{
+    return ends_in(error, words, [&] { return run_launch(launcher); });
+}
+
+inline bool is_clean(Outcome outcome)
+{
+    return outcome.error == cudaSuccess && outcome.checks > 0 && outcome.failures == 0;
+}
+
 inline bool passes(Kernel kernel, dim3 grid = 2, dim3 block = 64, size_t shared_bytes = 1024)
 {
-    const Outcome outcome = run_kernel(kernel, grid, block, shared_bytes);
-    return outcome.error == cudaSuccess && outcome.checks > 0 && outcome.failures == 0;
+    return is_clean(run_kernel(kernel, grid, block, shared_bytes));
+}
+
+inline bool passes(Launcher launcher)
+{
+    return is_clean(run_launch(launcher));
 }

@@ -54,17 +54,23 @@ struct Outcome {
     int checks, failures;
 };
 
-static inline Outcome run_kernel(void (*kernel)(Test *), dim3 grid, dim3 block, size_t shared_bytes,
-                                 bool together = false)
+template <typename Launch> static Outcome run_launch(Launch launch)
 {
     Test *test = NULL;
     int counters[2] = {};
-    cudaLaunchConfig_t config = {grid, block, shared_bytes, NULL, NULL, 0};
     cudaError_t error = cudaMalloc(&test, sizeof *test);
     error = error ? error : cudaMemset(test, 0, sizeof *test);
-    if (!error)
-        error = together ? launch_together(config, kernel, test) : cudaLaunchKernelEx(&config, kernel, test);
+    error = error ? error : launch(test);
     error = error ? error : cudaMemcpy(counters, test, sizeof counters, cudaMemcpyDeviceToHost);
     cudaFree(test);
     return {error, counters[0], counters[1]};
+}
+
+static inline Outcome run_kernel(void (*kernel)(Test *), dim3 grid, dim3 block, size_t shared_bytes,
+                                 bool together = false)
+{
+    const cudaLaunchConfig_t config = {grid, block, shared_bytes, NULL, NULL, 0};
+    return run_launch([&](Test *test) {
+        return together ? launch_together(config, kernel, test) : cudaLaunchKernelEx(&config, kernel, test);
+    });
 }

@@ -143,12 +143,26 @@ typedef void (*cudaHostFn_t)(void *data);
 #define cudaHostRegisterPortable 0x01
 #define cudaHostRegisterMapped 0x02
 
+typedef enum cudaLaunchAttributeID {
+    cudaLaunchAttributeIgnore = 0,
+    cudaLaunchAttributeClusterDimension = 4,
+    cudaLaunchAttributeProgrammaticStreamSerialization = 6
+} cudaLaunchAttributeID;
+
+typedef struct cudaLaunchAttribute_st {
+    cudaLaunchAttributeID id;
+    union {
+        uint3 clusterDim;
+        int programmaticStreamSerializationAllowed;
+    } val;
+} cudaLaunchAttribute;
+
 typedef struct cudaLaunchConfig_st {
     dim3 gridDim;
     dim3 blockDim;
     size_t dynamicSmemBytes;
     cudaStream_t stream;
-    struct cudaLaunchAttribute_st *attrs;
+    cudaLaunchAttribute *attrs;
     unsigned int numAttrs;
 } cudaLaunchConfig_t;
 

@@ -3,6 +3,7 @@
 // Programs run one after another in the order of their ids. Only when one spins does the next become resident beside
 // it, and then all residents take turns. So a run depends on nothing but its inputs and B2CU_SEED.
 #include "bounds.h"
+#include "cluster.h"
 #include "device.h"
 #include "program.h"
 #include "streams.h"
@@ -80,8 +81,6 @@ cudaError_t check_launch(const cudaLaunchConfig_t *config, const void *kernel)
         return cudaErrorInvalidDeviceFunction;
     if (!config)
         return cudaErrorInvalidValue;
-    if (config->numAttrs > 0)
-        return cudaErrorNotSupported;
     const auto fits = [](dim3 extents, dim3 most) {
         return extents.x - 1 < most.x && extents.y - 1 < most.y && extents.z - 1 < most.z;
     };
@@ -93,6 +92,21 @@ cudaError_t check_launch(const cudaLaunchConfig_t *config, const void *kernel)
     const SharedLimit *limit = find_shared_limit(kernel);
     const size_t allowed = limit ? limit->bytes : DEFAULT_SHARED_BYTES;
     return config->dynamicSmemBytes > allowed ? cudaErrorInvalidValue : cudaSuccess;
+}
+
+cudaError_t apply_attribute(const cudaLaunchAttribute &attribute, Launch &state)
+{
+    if (attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization) {
+        state.starts_early = attribute.val.programmaticStreamSerializationAllowed;
+        return cudaSuccess;
+    }
+    const uint3 cluster = attribute.val.clusterDim;
+    if (attribute.id != cudaLaunchAttributeClusterDimension || cluster.z != 1)
+        return attribute.id == cudaLaunchAttributeIgnore ? cudaSuccess : cudaErrorNotSupported;
+    state.cluster = cluster;
+    const bool fits = uint64_t{cluster.x} * cluster.y - 1 < MAX_CLUSTER_BLOCKS;
+    return fits && state.grid.x % cluster.x == 0 && state.grid.y % cluster.y == 0 ? cudaSuccess
+                                                                                  : cudaErrorInvalidConfiguration;
 }
 
 uint64_t random_state_from_environment()
@@ -136,11 +150,15 @@ class Grid
 
     void admit()
     {
-        residents.push_back(spare ? std::move(spare) : take_program());
-        if (!residents.back()->start(launch, next))
-            launch.error = cudaErrorMemoryAllocation;
-        if (++next.x == launch.grid.x)
-            next = next.y + 1 == launch.grid.y ? uint3{0, 0, next.z + 1} : uint3{0, next.y + 1, next.z};
+        const auto cluster = std::make_shared<Cluster>();
+        const uint3 size = launch.cluster;
+        for (unsigned rank = 0; rank < size.x * size.y; rank++) {
+            residents.push_back(spare ? std::move(spare) : take_program());
+            if (!residents.back()->start(launch, {next.x + rank % size.x, next.y + rank / size.x, next.z}, cluster))
+                launch.error = cudaErrorMemoryAllocation;
+        }
+        if ((next.x += size.x) == launch.grid.x)
+            next = next.y + size.y == launch.grid.y ? uint3{0, 0, next.z + 1} : uint3{0, next.y + size.y, next.z};
     }
 
     void run_residents()
@@ -202,6 +220,9 @@ cudaError_t launch(const cudaLaunchConfig_t *config, const void *kernel, void (*
     memcpy(parameters.data(), closure, closure_bytes);
     Launch state = {config->gridDim, config->blockDim, config->dynamicSmemBytes, body, nullptr, checks_shared, 0, 0,
                     cudaSuccess};
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        if (const cudaError_t error = config->attrs ? apply_attribute(config->attrs[i], state) : cudaErrorInvalidValue)
+            return record(error);
     return submit(config->stream, [state, parameters]() mutable {
         state.closure = parameters.data();
         return run_grid(state);

@@ -3,6 +3,7 @@
 // Both choices of timing are the ones that expose faults. A transfer completes only when no thread can run, so a
 // producer gets as far ahead as its barriers let it. An arrival that ends a phase lets the waiters run at once, so a
 // stage that is released too early is overwritten before the thread that released it goes on.
+#include "cluster.h"
 #include "hopper.h"
 
 #include <algorithm>
@@ -31,6 +32,17 @@ bool end_phase(Program &program, Mbarrier &barrier)
     barrier.missing_arrivals = barrier.arrivals;
     barrier.phase++;
     return true;
+}
+
+// For the current thread, which may be in another block than the mbarrier.
+void count_arrival(Mbarrier &barrier, int line)
+{
+    Program &program = current_program();
+    if (barrier.phases_seen < barrier.phase)
+        program.fail(cudaErrorLaunchFailure, line, "arrived at an mbarrier before any wait saw its last phase end");
+    if (barrier.missing_arrivals-- == 0)
+        program.fail(cudaErrorLaunchFailure, line, "more than the mbarrier's %d arrivals in one phase",
+                     barrier.arrivals);
 }
 
 std::string describe_wait(Program &program, const Thread &thread)
@@ -117,14 +129,27 @@ void mbarrier_arrive(uint64_t *barrier, int line)
 {
     Program &program = current_program();
     Mbarrier &state = find_mbarrier(program, barrier, line);
-    if (state.phases_seen < state.phase)
-        program.fail(cudaErrorLaunchFailure, line, "arrived at an mbarrier before any wait saw its last phase end");
-    if (state.missing_arrivals-- == 0)
-        program.fail(cudaErrorLaunchFailure, line, "more than the mbarrier's %d arrivals in one phase", state.arrivals);
+    count_arrival(state, line);
     if (program.races)
         program.races->arrive(state.meeting, program.thread->number);
     if (end_phase(program, state))
         program.yield_to(state.waiters);
+}
+
+void mbarrier_arrive_at_block(uint64_t *barrier, int rank, int line)
+{
+    Program &program = current_program();
+    const size_t offset = shared_address(barrier, line);
+    Program &partner = program.cluster->partner(rank, offset, line);
+    Mbarrier &state = partner.hopper().mbarriers[offset];
+    count_arrival(state, line);
+    if (program.races)
+        program.races->arrive_at_partner(state.meeting, program.thread->number);
+    // Data can land only while its block runs, so an empty transfer ends such a phase then.
+    if (!state.completed.empty() && state.missing_arrivals == 0 && state.missing_bytes == 0)
+        partner.hopper().transfers.push_back({&state, line, 0, 0, {}, nullptr, 0});
+    else if (end_phase(partner, state))
+        partner.resume(state.waiters);
 }
 
 void mbarrier_expect_bytes(uint64_t *barrier, int bytes, int line)

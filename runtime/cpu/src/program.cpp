@@ -5,6 +5,7 @@
 // none is ready.
 #include "program.h"
 
+#include "cluster.h"
 #include "hopper.h"
 
 #include <algorithm>
@@ -51,9 +52,11 @@ void fail_outside_kernel()
 Program::Program() = default;
 Program::~Program() = default;
 
-bool Program::start(Launch &owner, uint3 program_id)
+bool Program::start(Launch &owner, uint3 program_id, std::shared_ptr<Cluster> neighbours)
 {
     launch = &owner;
+    cluster = std::move(neighbours);
+    rank = cluster->join(*this);
     id = program_id;
     const dim3 block = owner.block;
     count = static_cast<int>(block.x * block.y * block.z);
@@ -73,6 +76,7 @@ bool Program::start(Launch &owner, uint3 program_id)
         fresh.index = index;
         fresh.number = number;
         fresh.finished = false;
+        fresh.is_early = owner.starts_early;
         fresh.waits_in = nullptr;
         fresh.line = 0;
         fresh.watch = {};
@@ -100,6 +104,7 @@ void Program::thread_main()
 {
     Program &program = *running_program;
     program.launch->body(program.launch->closure);
+    program.check_has_waited(0);
     program.thread->finished = true;
     program.finished++;
     program.launch->progress++;
@@ -130,26 +135,48 @@ void Program::enter()
         memcpy(shared, parked_shared_memory.data(), parked_shared_memory.size());
 }
 
+bool Program::can_go_on() const
+{
+    return ready_count > 0 || !spinning.empty() || (hopper_state && !hopper_state->transfers.empty());
+}
+
+void Program::await_transfers()
+{
+    while (ready_count == 0 && hopper_state && !hopper_state->transfers.empty())
+        complete_transfer(*this);
+}
+
 bool Program::run()
 {
+    if (!can_go_on())
+        return false;
     enter();
     for (; !spinning.empty(); spinning.pop_back())
         ready[ready_count++] = spinning.back();
-    thread = ready[--ready_count];
-    *thread_index = thread->index;
-    switch_fiber(host, thread->fiber);
+    await_transfers();
+    if (ready_count > 0) {
+        thread = ready[--ready_count];
+        *thread_index = thread->index;
+        switch_fiber(host, thread->fiber);
+    }
     running_program = nullptr;
     if (launch->error != cudaSuccess)
         return false;
     if (finished == count)
         check_shared_end();
-    else if (spinning.empty() && hopper_state)
-        report(cudaErrorLaunchTimeout, nullptr, 0, describe_deadlock(*this).c_str());
-    else if (spinning.empty())
-        report_stuck_threads();
     else
         park();
+    if (launch->error == cudaSuccess)
+        cluster->settle(*this);
     return finished == count;
+}
+
+void Program::report_standstill()
+{
+    if (hopper_state)
+        report(cudaErrorLaunchTimeout, nullptr, 0, describe_deadlock(*this).c_str());
+    else
+        report_stuck_threads();
 }
 
 void Program::park()
@@ -163,8 +190,7 @@ void Program::switch_to_next()
     Thread &from = *thread;
     if (ready_count == 0 && !converging.empty())
         release_converged();
-    while (ready_count == 0 && hopper_state && !hopper_state->transfers.empty())
-        complete_transfer(*this);
+    await_transfers();
     if (ready_count == 0)
         return switch_fiber(from.fiber, host);
     thread = ready[--ready_count];
@@ -232,6 +258,17 @@ void Program::wake(WaitQueue &queue)
         ready[ready_count++] = woken;
     }
     queue.clear();
+}
+
+void Program::resume(WaitQueue &queue)
+{
+    wake(queue);
+    launch->progress++;
+}
+
+size_t Program::live_threads() const
+{
+    return count - finished;
 }
 
 void Program::yield_to(WaitQueue &queue)
@@ -344,7 +381,8 @@ void Program::fail(cudaError_t error, int line, const char *format, ...)
 
 void Program::report_deadlock(const char *message)
 {
-    report(cudaErrorLaunchTimeout, spinning.front(), spinning.front()->line, message);
+    const Thread *about = spinning.empty() ? thread : spinning.front();
+    report(cudaErrorLaunchTimeout, about, about->line, message);
 }
 
 // Names a waiting thread and one that it waits for in vain. A stuck warp is the cause of a stuck barrier, so it comes
@@ -401,6 +439,16 @@ int __syncthreads_and(int predicate, int line)
 int __syncthreads_or(int predicate, int line)
 {
     return b2cu_cpu::current_program().sync_block("__syncthreads_or", predicate, line) > 0;
+}
+
+void wait_for_earlier_kernels()
+{
+    b2cu_cpu::current_program().thread->is_early = false;
+}
+
+void wait_for_earlier_kernels_in_crowd()
+{
+    wait_for_earlier_kernels();
 }
 
 void assert_failed(const char *message)

@@ -30,6 +30,8 @@ struct Launch {
     uint64_t progress;  // counts the events that could end another thread's wait
     cudaError_t error;
     bool has_warned = false;
+    bool starts_early = false;
+    uint3 cluster = {1, 1, 1};
 };
 
 // A cp.async in flight.
@@ -81,6 +83,7 @@ struct Thread {
     uint3 index;
     int number;
     bool finished;
+    bool is_early;        // it has yet to wait for earlier kernels
     const char *waits_in; // the barrier or warp operation, or null
     int line;
     LaneCall call;
@@ -101,6 +104,7 @@ struct Warp {
     unsigned gone;    // and for each that has returned or does not exist
 };
 
+class Cluster;
 struct Hopper;
 
 class Program
@@ -110,7 +114,7 @@ class Program
     ~Program();
 
     // Readies the threads of the program with this id. False if there is no memory for their stacks.
-    bool start(Launch &owner, uint3 program_id);
+    bool start(Launch &owner, uint3 program_id, std::shared_ptr<Cluster> neighbours);
     // Runs until all threads have finished (true), or the launch has failed, or the rest wait for another program.
     bool run();
 
@@ -124,12 +128,18 @@ class Program
     // Puts the current thread in the queue. It stops at its next switch_to_next, until the queue is woken.
     void enqueue(WaitQueue &queue, const char *name, int line);
     void wake(WaitQueue &queue);
+    // Wakes the queue of a program that is parked, for its next run.
+    void resume(WaitQueue &queue);
     // Wakes the queue, and lets its threads run before the current one goes on.
     void yield_to(WaitQueue &queue);
     void switch_to_next();
     // A number below the limit, which is 0 unless there is a seed.
     unsigned choose(unsigned limit);
     Hopper &hopper();
+    size_t live_threads() const;
+    // Whether a run would get anywhere, with no more help from other blocks of the cluster.
+    bool can_go_on() const;
+    void report_standstill();
     __attribute__((format(printf, 4, 5))) void fail(cudaError_t error, int line, const char *format, ...);
     // Only a launch's first warning is shown.
     __attribute__((format(printf, 3, 4))) void warn_once(int line, const char *format, ...);
@@ -140,6 +150,7 @@ class Program
     // Hopper's models name a place by its offset in shared_memory.
     void check_dynamic_shared(const void *address, int bytes, int line);
     void check_global(const void *address, int bytes, int line);
+    void check_has_waited(int line);
     // Tells the race detector, if there is one and the address is in shared memory.
     void note_access(Access access, const void *address, size_t bytes, int line);
 
@@ -156,11 +167,15 @@ class Program
     // Thread-local variables are slow to reach from a shared library, so their addresses are kept.
     char *shared = nullptr;
     std::unique_ptr<RaceDetector> races; // null unless the launch checks shared memory
+    std::shared_ptr<Cluster> cluster;
+    int rank = 0;
+    std::vector<char> parked_shared_memory; // its contents while other programs run
 
   private:
     static void thread_main();
     void enter();
     void park();
+    void await_transfers();
     void wake_block();
     void wake_warp(int warp, unsigned lanes = ~0U);
     void complete_call(Thread &waiter);
@@ -182,8 +197,8 @@ class Program
     Thread *ready[MAX_THREADS] = {};      // a stack: what was woken last runs first
     int ready_count = 0;
     std::vector<Thread *> spinning;
-    WaitQueue converging;                                   // in __activemask
-    std::vector<char> parked_shared_memory, parked_statics; // their contents while other programs run
+    WaitQueue converging; // in __activemask
+    std::vector<char> parked_statics;
     uint3 *thread_index = nullptr;
     Fiber host = {};
     Stacks stacks;
@@ -248,10 +263,17 @@ inline void Program::check_dynamic_shared(const void *address, int bytes, int li
              address);
 }
 
+inline void Program::check_has_waited(int line)
+{
+    if (thread->is_early)
+        fail(cudaErrorLaunchFailure, line, "a kernel that starts early must first call wait_for_earlier_kernels");
+}
+
 inline void Program::check_global(const void *address, int bytes, int line)
 {
     if (check_access(address, bytes, line))
         fail(cudaErrorIllegalAddress, line, "%p is in shared memory, not in global memory", address);
+    check_has_waited(line);
 }
 
 // Writes the oldest of the thread's cp.async copies, until `total` have landed since it started.

@@ -11,6 +11,7 @@ namespace b2cu_cpu
 namespace
 {
 constexpr size_t CHUNK_BYTES = 16;
+constexpr uint16_t NO_ACTOR = UINT16_MAX;
 
 size_t count_chunks(size_t bytes)
 {
@@ -55,7 +56,7 @@ template <typename Record> void remember(std::vector<Record> &records, const Rec
 
 RaceDetector::RaceDetector(Program &owner, int threads, size_t shared_bytes, size_t static_bytes)
     : program(owner), thread_count(threads), dynamic_bytes(count_chunks(shared_bytes) * CHUNK_BYTES),
-      clocks(warp_actor(threads - 1) + 1, 1), known(threads, std::make_shared<Times>()),
+      clocks(warp_actor(threads - 1) + 1, 1), known(threads, std::make_shared<Times>()), known_of_partner(known),
       chunks(count_chunks(dynamic_bytes + static_bytes))
 {
 }
@@ -88,18 +89,20 @@ void RaceDetector::fail(const Chunk &chunk, unsigned bytes, int line, const char
     if (checks_bounds())
         snprintf(notes, sizeof notes, "\n%s",
                  describe_source_line(reinterpret_cast<const void *>(program.launch->body)).c_str());
-    program.fail(cudaErrorLaunchFailure, line, "%s %s%s, %s%s", verb, what, place, reason, notes);
+    Program &running = current_program();
+    running.fail(cudaErrorLaunchFailure, line, "%s %s%s%s, %s%s", verb, what,
+                 &running == &program ? "" : " in the other block", place, reason, notes);
 }
 
-void RaceDetector::check_order(Chunk &chunk, const Record &now, const char *verb, const Record &earlier,
-                               const char *past_verb)
+void RaceDetector::check_order(Chunk &chunk, const Record &now, const Viewpoint &viewpoint, const char *verb,
+                               const Record &earlier, const char *past_verb)
 {
-    const int thread = program.thread->number, actor = earlier.actor;
+    const int actor = earlier.actor;
     if (!(earlier.bytes & now.bytes))
         return;
     // All lanes are inside an operation of their warp, so whatever they do next follows it.
     const bool is_ordered =
-        actor == now.actor || actor == warp_actor(thread) || earlier.time <= time_of(*known[thread], actor);
+        actor == now.actor || actor == viewpoint.warp || earlier.time <= time_of(viewpoint.times, actor);
     if (is_ordered && (!now.is_async || earlier.is_async || earlier.time <= time_of(fenced, actor)))
         return;
     char who[32] = "a transfer", place[32] = "", reason[128];
@@ -127,7 +130,7 @@ template <typename Visit> void RaceDetector::visit_chunks(size_t offset, size_t 
     }
 }
 
-void RaceDetector::note_chunk(Access access, Chunk &chunk, const Record &now)
+void RaceDetector::note_chunk(Access access, Chunk &chunk, const Record &now, const Viewpoint &viewpoint)
 {
     const bool writes = access == Access::write || access == Access::start_copy || access == Access::start_tma;
     const char *verb = writes ? "writes" : "reads";
@@ -139,11 +142,11 @@ void RaceDetector::note_chunk(Access access, Chunk &chunk, const Record &now)
     if (!writes && (now.bytes & ~chunk.written))
         fail(chunk, now.bytes & ~chunk.written, now.line, verb, "which nothing has written");
     for (const Record &write : chunk.writes)
-        check_order(chunk, now, verb, write, "wrote");
+        check_order(chunk, now, viewpoint, verb, write, "wrote");
     if (!writes)
         return remember(chunk.reads, now);
     for (const Record &read : chunk.reads)
-        check_order(chunk, now, verb, read, "read");
+        check_order(chunk, now, viewpoint, verb, read, "read");
     forget(chunk.reads, now.bytes);
     forget(chunk.writes, now.bytes);
     chunk.written |= now.bytes;
@@ -160,7 +163,16 @@ void RaceDetector::note(Access access, size_t offset, size_t bytes, int line)
     const bool is_async = access == Access::wgmma_read || access == Access::tma_read || access == Access::start_tma;
     const auto actor = static_cast<uint16_t>(is_collective ? warp_actor(thread) : thread);
     visit_chunks(offset, bytes, [&](Chunk &chunk, uint16_t part) {
-        note_chunk(access, chunk, {clocks[actor], line, actor, part, is_async});
+        note_chunk(access, chunk, {clocks[actor], line, actor, part, is_async}, {*known[thread], warp_actor(thread)});
+    });
+}
+
+void RaceDetector::note_multicast(const RaceDetector &sender, size_t offset, size_t bytes, int line)
+{
+    const Times &heard = *sender.known_of_partner[sender.program.thread->number];
+    visit_chunks(offset, bytes, [&](Chunk &chunk, uint16_t part) {
+        note_chunk(Access::start_tma, chunk, {0, line, NO_ACTOR, part, true},
+                   {heard.empty() ? published : heard, NO_ACTOR});
     });
 }
 
@@ -171,6 +183,11 @@ void RaceDetector::end_copy(Access started, size_t offset, size_t bytes, const v
         chunk.in_flight &= ~part;
         remember(chunk.writes, {clocks[actor], line, actor, part, started == Access::start_tma});
     });
+}
+
+void RaceDetector::note_landed(size_t offset, size_t bytes)
+{
+    visit_chunks(offset, bytes, [](Chunk &chunk, uint16_t part) { chunk.written |= part; });
 }
 
 void RaceDetector::fence_async_proxy()
@@ -189,13 +206,21 @@ void RaceDetector::arrive(Meeting &meeting, int thread)
         raise_time(meeting.times, actor, clocks[actor]++);
 }
 
+void RaceDetector::arrive_at_partner(Meeting &meeting, int thread)
+{
+    Meeting own;
+    arrive(own, thread);
+    raise_times(meeting.partner_times, own.times);
+}
+
 void RaceDetector::conclude(Meeting &meeting, const void *mbarrier)
 {
     if (mbarrier) {
         const int actor = mbarrier_actor(mbarrier);
         raise_time(meeting.times, actor, clocks[actor]++);
     }
-    meeting = {{}, nullptr, std::make_shared<Times>(std::move(meeting.times)), nullptr, nullptr};
+    const Knowledge heard = meeting.partner_times.empty() ? nullptr : std::make_shared<Times>(meeting.partner_times);
+    meeting = {{}, nullptr, std::make_shared<Times>(std::move(meeting.times)), nullptr, nullptr, {}, heard};
 }
 
 void RaceDetector::leave(Meeting &meeting, int thread)
@@ -209,6 +234,8 @@ void RaceDetector::leave(Meeting &meeting, int thread)
         meeting.after = std::make_shared<Times>(std::move(times));
     }
     known[thread] = meeting.after;
+    if (meeting.partner_outcome)
+        known_of_partner[thread] = meeting.partner_outcome;
 }
 
 void RaceDetector::synchronise(int first, int end)
@@ -219,6 +246,13 @@ void RaceDetector::synchronise(int first, int end)
     conclude(meeting);
     std::fill(known.begin() + first, known.begin() + end, meeting.outcome);
     era += end - first == thread_count;
+}
+
+void RaceDetector::synchronise_cluster()
+{
+    synchronise(0, thread_count);
+    published = *known[0];
+    std::fill(known_of_partner.begin(), known_of_partner.end(), std::make_shared<Times>());
 }
 
 void RaceDetector::synchronise_lanes(int first, unsigned lanes)

@@ -2,7 +2,8 @@
 //
 // Each actor has a clock, which ticks when it synchronises, and each thread knows a time on every clock: what that
 // actor did until then comes before what the thread does now. The actors are the threads; the warps, for what they read
-// as one; and the mbarriers, for the transfers that they wait for.
+// as one; and the mbarriers, for the transfers that they wait for. A thread also knows times on the clocks of its
+// pair's other block, but only from mbarriers at which it has waited itself.
 #pragma once
 
 #include <map>
@@ -26,6 +27,9 @@ struct Meeting {
     Knowledge last_added;
     // What the last thread to leave knew before and after. The next one most often knows the same.
     Knowledge outcome, before, after;
+    // What the threads of the pair's other block bring, on that block's clocks.
+    Times partner_times;
+    Knowledge partner_outcome;
 };
 
 enum class Access {
@@ -53,14 +57,21 @@ class RaceDetector
     void note(Access access, size_t offset, size_t bytes, int line);
     // The copy has landed: for the thread that started it, or if there is an mbarrier, for those who wait on that.
     void end_copy(Access started, size_t offset, size_t bytes, const void *mbarrier, int line);
+    // Another block wrote these bytes before the barrier that has just ended.
+    void note_landed(size_t offset, size_t bytes);
+    // The current thread, of the pair's other block, starts a multicast into these bytes.
+    void note_multicast(const RaceDetector &sender, size_t offset, size_t bytes, int line);
     void fence_async_proxy();
 
     void arrive(Meeting &meeting, int thread);
+    void arrive_at_partner(Meeting &meeting, int thread);
     // Ends a phase. Those who leave from now on know what all knew that came.
     void conclude(Meeting &meeting, const void *mbarrier = nullptr);
     void leave(Meeting &meeting, int thread);
     // The threads first .. end - 1 pass a barrier together.
     void synchronise(int first, int end);
+    // So do all threads of the cluster.
+    void synchronise_cluster();
     // Likewise these lanes of the warp whose first thread is `first`.
     void synchronise_lanes(int first, unsigned lanes);
 
@@ -78,9 +89,16 @@ class RaceDetector
         uint32_t era; // reads of an earlier one came before a barrier of the whole block
     };
 
+    // Who makes an access, and what they know.
+    struct Viewpoint {
+        const Times &times;
+        int warp; // as an actor
+    };
+
     template <typename Visit> void visit_chunks(size_t offset, size_t bytes, Visit visit);
-    void note_chunk(Access access, Chunk &chunk, const Record &now);
-    void check_order(Chunk &chunk, const Record &now, const char *verb, const Record &earlier, const char *past_verb);
+    void note_chunk(Access access, Chunk &chunk, const Record &now, const Viewpoint &viewpoint);
+    void check_order(Chunk &chunk, const Record &now, const Viewpoint &viewpoint, const char *verb,
+                     const Record &earlier, const char *past_verb);
     void fail(const Chunk &chunk, unsigned bytes, int line, const char *verb, const char *reason);
     int warp_actor(int thread) const;
     int mbarrier_actor(const void *mbarrier);
@@ -90,7 +108,8 @@ class RaceDetector
     size_t dynamic_bytes; // in whole chunks
     uint32_t era = 0;
     Times clocks, fenced; // an actor's accesses until its time in `fenced` have passed a fence_async_proxy
-    std::vector<Knowledge> known;
+    Times published;      // at the last barrier of the cluster
+    std::vector<Knowledge> known, known_of_partner;
     std::map<const void *, int> mbarrier_actors;
     std::vector<Chunk> chunks;
 };

@@ -3,6 +3,7 @@
 // A load reads global memory at once, and its destination is poison until its barrier's phase ends. A store reads
 // shared memory both at once and at its wait, stores poison where the two differ, and lands when the program ends.
 #include "bounds.h"
+#include "cluster.h"
 #include "hopper.h"
 
 #include <string.h>
@@ -128,6 +129,23 @@ void tma_load(void *shared_to, const CUtensorMap *map, int row, int column, uint
         memset(chunk, POISON, CHUNK);
     }
     program.hopper().transfers.push_back({&state, line, to, tensor.row_bytes, std::move(box), nullptr, 0});
+}
+
+void tma_multicast(void *shared_to, const CUtensorMap *map, int row, int column, uint64_t *barrier, int line)
+{
+    Program &program = current_program();
+    const size_t offset = shared_address(barrier, line);
+    Program &partner = program.cluster->partner(program.rank ^ 1, offset, line);
+    tma_load(shared_to, map, row, column, barrier, line);
+    const Transfer &own = program.hopper().transfers.back();
+    for (size_t at = 0; at < own.box.size(); at += CHUNK) {
+        const size_t to = swizzle(own.to + at, own.row_bytes);
+        if (program.races)
+            partner.races->note_multicast(*program.races, to, CHUNK, line);
+        memset(&partner.parked_shared_memory[to], POISON, CHUNK);
+    }
+    partner.hopper().transfers.push_back(own);
+    partner.hopper().transfers.back().barrier = &partner.hopper().mbarriers[offset];
 }
 
 void tma_store(const CUtensorMap *map, int row, int column, const void *shared_from, int line)

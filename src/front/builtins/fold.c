@@ -8,35 +8,11 @@ typedef struct Fold {
     ValueList inputs;
     Object *axis; /* NULL or None: all of them, for a reduction */
     bool keeps_axes, is_reversed;
-    /* The combiner is the user's function; or else `combining`, which may also keep the winner's index. */
+    /* The combiner is the user's function; or else `combining`. */
     Object *function;
     OpKind combining;
-    bool keeps_index;
+    bool keeps_index; /* the place of the first extreme is a second result */
 } Fold;
-
-static ValueList combine_with_index(Front *front, OpKind combining, Value *const *arguments)
-{
-    Value *left = arguments[0], *left_index = arguments[1], *right = arguments[2], *right_index = arguments[3];
-    left->name = "left";
-    left_index->name = "left_index";
-    right->name = "right";
-    right_index->name = "right_index";
-    Value *is_better = combine_values(front, combining == OP_MAXIMUM ? OP_GREATER : OP_LESS, left, right);
-    Value *is_tied = combine_values(front, OP_EQUAL, left, right);
-    Value *is_earlier = combine_values(front, OP_LESS, left_index, right_index);
-    Value *wins = combine_values(front, OP_OR, is_better, combine_values(front, OP_AND, is_tied, is_earlier));
-    if (type_is_float(left->type)) {
-        /* NaN loses to every number, and ties with NaN. */
-        Value *is_right_nan = combine_values(front, OP_NOT_EQUAL, right, right);
-        Value *beats_nan = combine_values(front, OP_OR, combine_values(front, OP_EQUAL, left, left), is_earlier);
-        wins = combine_values(front, OP_OR, wins, combine_values(front, OP_AND, is_right_nan, beats_nan));
-    }
-    wins->name = "left_wins";
-    Value *results[2];
-    for (int i = 0; i < 2; i++)
-        results[i] = choose(front, wins, arguments[i], arguments[2 + i]);
-    return (ValueList){arena_copy(front->arena, results, sizeof results), 2, 2};
-}
 
 static void fill_combiner(Front *front, const Fold *fold, Op *op)
 {
@@ -46,8 +22,6 @@ static void fill_combiner(Front *front, const Fold *fold, Op *op)
     ValueList results = {0};
     if (fold->function) {
         results = map_function(front, fold->function, arguments);
-    } else if (fold->keeps_index) {
-        results = combine_with_index(front, fold->combining, arguments.items);
     } else {
         Value *value = combine_values(front, fold->combining, arguments.items[0], arguments.items[1]);
         PUSH(front->arena, results, value);
@@ -63,14 +37,33 @@ static void fill_combiner(Front *front, const Fold *fold, Op *op)
     front->builder.region = outer;
 }
 
-static void add_indices(Front *front, Fold *fold, int axis)
+static Op *build_filled_fold(Front *front, const Fold *fold, int axis)
 {
-    const Shape shape = fold->inputs.items[0]->type.shape;
-    Shape line = {.rank = shape.rank};
+    Op *op = build_fold(&front->builder, fold->kind, fold->inputs.items, fold->inputs.count, axis);
+    op->as.fold.reverse = fold->is_reversed;
+    fill_combiner(front, fold, op);
+    return op;
+}
+
+/* Two simple reductions take a third of the instructions of one that carries both a value and its index. */
+static Value *first_place_of(Front *front, Value *extreme, Value *input, int axis)
+{
+    Builder *builder = &front->builder;
+    const Shape shape = input->type.shape;
+    Shape line = {.rank = shape.rank}, rest = shape;
     line.bits[axis] = shape.bits[axis];
-    Value *indices = build_reshape(&front->builder, build_arange(&front->builder, shape.bits[axis]), line);
-    indices = broadcast_to(front, indices, shape);
-    PUSH(front->arena, fold->inputs, indices);
+    rest.bits[axis] = 0;
+    Value *is_extreme =
+        build_binary(builder, OP_EQUAL, input, shape.rank > 1 ? build_reshape(builder, extreme, rest) : extreme);
+    Value *extent = build_integer(builder, SCALAR_I32, shape_extent(shape, axis));
+    Value *places = build_select(builder, is_extreme,
+                                 build_reshape(builder, build_arange(builder, shape.bits[axis]), line), extent);
+    const Fold least = {OP_REDUCE, {&places, 1, 1}, .combining = OP_MINIMUM};
+    Value *place = result(build_filled_fold(front, &least, axis));
+    /* Nothing equals the extreme of a row of NaNs, whose answer is 0. */
+    return type_is_float(input->type)
+               ? build_binary(builder, OP_AND, place, build_integer(builder, SCALAR_I32, shape_extent(shape, axis) - 1))
+               : place;
 }
 
 /* Gives a tuple of the results. */
@@ -85,17 +78,19 @@ static Object *run_fold(Front *front, Fold fold)
         fold.inputs.items[i] =
             takes_all ? build_reshape(builder, input, (Shape){1, {(uint8_t)shape_bits(shape)}}) : input;
     }
-    if (fold.keeps_index)
-        add_indices(front, &fold, axis);
-    Op *op = build_fold(builder, fold.kind, fold.inputs.items, fold.inputs.count, axis);
-    op->as.fold.reverse = fold.is_reversed;
-    fill_combiner(front, &fold, op);
+    const Op *op = build_filled_fold(front, &fold, axis);
+    ValueList results = op->results;
+    Value *with_place[2] = {result(op)};
+    if (fold.keeps_index) {
+        with_place[1] = first_place_of(front, result(op), fold.inputs.items[0], axis);
+        results = (ValueList){with_place, 2, 2};
+    }
 
     Shape kept = takes_all ? (Shape){.rank = shape.rank} : shape;
     kept.bits[axis] = 0;
     Object *tuple = new_container(front, OBJECT_TUPLE);
-    for (int i = 0; i < op->results.count; i++) {
-        Value *value = op->results.items[i];
+    for (int i = 0; i < results.count; i++) {
+        Value *value = results.items[i];
         append_item(front, tuple, tensor_object(front, fold.keeps_axes ? build_reshape(builder, value, kept) : value));
     }
     return tuple;
@@ -134,22 +129,30 @@ Object *builtin_sum(Front *front, const Call *call)
     return run_fold(front, fold)->items.items[0];
 }
 
+static Scalar at_least_32_bits(Scalar scalar)
+{
+    if (scalar_info[scalar].bits >= 32)
+        return scalar;
+    return scalar_info[scalar].is_float ? SCALAR_FP32 : SCALAR_I32;
+}
+
 Object *builtin_reduce_extreme(Front *front, const Call *call)
 {
-    const bool keeps_index = flag_argument(front, call, 2);
-    Scalar scalar = input_without_bfloat16(front, call);
-    if (!keeps_index && scalar_info[scalar].bits < 32)
-        scalar = scalar_info[scalar].is_float ? SCALAR_FP32 : SCALAR_I32;
-    Fold fold = simple_fold(front, call, (OpKind)call->builtin->variant, scalar);
-    fold.keeps_index = keeps_index;
+    const Scalar scalar = input_without_bfloat16(front, call);
+    Fold fold = simple_fold(front, call, (OpKind)call->builtin->variant, at_least_32_bits(scalar));
+    fold.keeps_index = flag_argument(front, call, 2);
     fold.keeps_axes = flag_argument(front, call, 4);
-    Object *results = run_fold(front, fold);
-    return keeps_index ? results : results->items.items[0];
+    Object *results = run_fold(front, fold), **extreme = &results->items.items[0];
+    if (!fold.keeps_index)
+        return *extreme;
+    *extreme = tensor_object(front, to_type(front, *extreme, scalar_type(scalar)));
+    return results;
 }
 
 Object *builtin_locate_extreme(Front *front, const Call *call)
 {
-    Fold fold = simple_fold(front, call, (OpKind)call->builtin->variant, input_without_bfloat16(front, call));
+    const Scalar scalar = at_least_32_bits(own_type(front, call->arguments[0]).scalar);
+    Fold fold = simple_fold(front, call, (OpKind)call->builtin->variant, scalar);
     fold.keeps_index = true;
     fold.keeps_axes = flag_argument(front, call, 3);
     return run_fold(front, fold)->items.items[1];

@@ -6,6 +6,7 @@
 
 #include "lower/control.h"
 #include "lower/fetch.h"
+#include "lower/grid.h"
 #include "lower/region.h"
 #include "lower/tile.h"
 #include "lower/write.h"
@@ -43,10 +44,8 @@ static void end_ring_trip(Lowering *lowering, const Op *loop)
         write_action(lowering, HELPER_FENCE_ASYNC_PROXY);
         annotate(lowering->body->last, "TMA must not overwrite the stage before the reads above");
     }
-    Expression *arrival =
-        CALL_HELPER(lowering->arena, HELPER_WARP_ARRIVE, NULL, ring->is_producer ? ring->filled : ring->emptied);
-    write_call(lowering, arrival);
-    const Release release = {use(lowering, ring->emptied_barriers), use(lowering, ring->stage)};
+    const Release release = {use(lowering, ring->emptied_barriers), use(lowering, ring->stage), ring->paired};
+    write_call(lowering, arrival_call(lowering->arena, ring->is_producer ? ring->filled : ring->emptied, ring->paired));
     if (!ring->is_producer)
         lowering->body->last->release = arena_copy(lowering->arena, &release, sizeof release);
     write_call(lowering, CALL_HELPER(lowering->arena, HELPER_NEXT_STAGE, NULL, use(lowering, ring->stage),
@@ -58,6 +57,7 @@ static void end_ring_trip(Lowering *lowering, const Op *loop)
 void lower_role_loop(Lowering *lowering, const Op *op)
 {
     const bool is_producer = lowering->ring->is_producer;
+    Body *outer = lowering->body;
     if (lowering->form->roles->is_gated) {
         write_call(lowering, CALL_HELPER(lowering->arena, HELPER_MEET_OTHER_ROLE, NULL,
                                          number(lowering, lowering->out->num_threads)));
@@ -72,6 +72,9 @@ void lower_role_loop(Lowering *lowering, const Op *op)
     }
     lower_arm(lowering, op, op->regions[0], 0);
     end_ring_trip(lowering, op);
+    lowering->body = outer;
+    if (!is_producer && op == lowering->form->roles->split_loop)
+        finish_shared_loop(lowering, op, lowering->ring->bytes);
 }
 
 static Variable *pinned(Variable *variable)
@@ -83,8 +86,7 @@ static Variable *pinned(Variable *variable)
 static Buffer *lasting_buffer(Lowering *lowering, int bytes)
 {
     Buffer *buffer = buffer_create(lowering, bytes);
-    buffer->first = 1;
-    buffer->last = INT32_MAX;
+    keep_to_end(buffer);
     return buffer;
 }
 
@@ -93,6 +95,13 @@ static Variable *declare_barriers(Lowering *lowering, const char *name)
     Expression *address = buffer_address(lowering, lasting_buffer(lowering, 8 * MAX_RING_STAGES));
     return pinned(declare(lowering, c_pointer_to(C_UINT64), name, 0,
                           make_cast(lowering->arena, c_pointer_to(C_UINT64), address)));
+}
+
+static void set_up_barrier(Lowering *lowering, Expression *barrier, int warps)
+{
+    Expression *paired = lowering->ring->paired, *arrivals = number(lowering, warps);
+    arrivals = paired ? make_select(lowering->arena, paired, number(lowering, 2 * warps), arrivals) : arrivals;
+    write_call(lowering, CALL_HELPER(lowering->arena, HELPER_MBARRIER_INIT, NULL, barrier, arrivals));
 }
 
 static void declare_ring(Lowering *lowering, Ring *ring)
@@ -105,49 +114,29 @@ static void declare_ring(Lowering *lowering, Ring *ring)
     ring->stages = declare_stages(lowering, buffer, &ring->bytes);
     ring->filled_barriers = declare_barriers(lowering, "filled");
     ring->emptied_barriers = declare_barriers(lowering, "emptied");
+    if (lowering->form->roles->paired_loop)
+        ring->paired = use(lowering, pinned(declare(lowering, C_BOOL, "paired|is_in_pair", 0,
+                                                    make_node(arena, EXPRESSION_CALL, "is_paired", NULL, 0))));
     Expression *thread = make_literal(arena, "threadIdx.x");
     open_if(lowering, make_binary(arena, make_cast(arena, C_INT, thread), "<", use(lowering, ring->stages)));
     write_comment(lowering,
                   "Each producer warp arrives at one barrier of a stage, and each consumer warp at the other.");
-    write_call(lowering,
-               CALL_HELPER(arena, HELPER_MBARRIER_INIT, NULL, barrier_at(lowering, ring->filled_barriers, thread),
-                           number(lowering, WARPGROUP_THREADS >> LANE_BITS)));
-    write_call(lowering,
-               CALL_HELPER(arena, HELPER_MBARRIER_INIT, NULL, barrier_at(lowering, ring->emptied_barriers, thread),
-                           number(lowering, lowering->survey->kernel->num_warps)));
+    set_up_barrier(lowering, barrier_at(lowering, ring->filled_barriers, thread), WARPGROUP_THREADS >> LANE_BITS);
+    set_up_barrier(lowering, barrier_at(lowering, ring->emptied_barriers, thread), lowering->survey->kernel->num_warps);
     write_action(lowering, HELPER_FENCE_ASYNC_PROXY);
     ring->prologue = open_site(lowering, &(ValueList){0});
     lowering->body = outer;
-    write_action(lowering, HELPER_SYNC_THREADS);
+    if (ring->paired)
+        write_call(lowering, CALL_HELPER(arena, HELPER_SYNC_PAIR, NULL, ring->paired));
+    else
+        write_action(lowering, HELPER_SYNC_THREADS);
     annotate(lowering->body->last, "the mbarriers are set up");
     if (lowering->form->starts_early)
-        write_action(lowering, HELPER_WAIT_FOR_EARLIER_KERNELS);
+        write_action(lowering,
+                     lowering->form->roles->blocks > 1 ? HELPER_WAIT_IN_CROWD : HELPER_WAIT_FOR_EARLIER_KERNELS);
     ring->stage = pinned(declare(lowering, C_INT, "stage|slot", 0, number(lowering, 0)));
     ring->phase = pinned(declare(lowering, C_INT, "phase|lap", 0, number(lowering, 0)));
     ring->stage->is_reassigned = ring->phase->is_reassigned = true;
-}
-
-static void open_program_loop(Lowering *lowering, Variable *grid)
-{
-    Arena *arena = lowering->arena;
-    Expression *extents[3];
-    for (int axis = 0; axis < 3; axis++) {
-        extents[axis] = make_unary(arena, string_format(arena, ".%c", 'x' + axis), use(lowering, grid));
-        lowering->num_programs[axis] = make_cast(arena, C_INT, extents[axis]);
-    }
-    Statement loop = {.kind = STATEMENT_LOOP, .start = make_literal(arena, "blockIdx.x"), .runs_programs = true};
-    loop.variable = variable_create(arena, C_UINT32, "program", 0);
-    Expression *rest = use(lowering, loop.variable);
-    loop.value = make_binary(arena, rest, "<",
-                             make_binary(arena, make_binary(arena, extents[0], "*", extents[1]), "*", extents[2]));
-    loop.step = make_binary(arena, rest, "+=", make_literal(arena, "gridDim.x"));
-    lowering->body = &write_statement(lowering, loop)->body;
-    for (int axis = 0; axis < 3; axis++) {
-        Expression *id = axis < 2 ? make_binary(arena, rest, "%", extents[axis]) : rest;
-        lowering->program_ids[axis] =
-            use(lowering, pinned(declare(lowering, C_INT, string_format(arena, "program_%c", 'x' + axis), 0, id)));
-        rest = make_binary(arena, rest, "/", extents[axis]);
-    }
 }
 
 static void trade_registers(Lowering *lowering)
@@ -184,8 +173,20 @@ static void lower_role(Lowering *lowering)
     Expression *thread = make_literal(arena, "threadIdx.x");
     declare_thread(&role, is_producer ? make_binary(arena, thread, "%", number(&role, WARPGROUP_THREADS)) : thread);
     declare_warpgroup(&role);
-    open_program_loop(&role, role.out->grid);
+    Body *outer = role.body;
+    open_program_loop(&role);
     lower_region(&role, role.survey->kernel->body);
+    const Ring *ring = role.ring;
+    role.body = outer;
+    if (ring->stores_box) {
+        write_counted_action(&role, HELPER_TMA_STORE_WAIT, 0);
+        annotate(outer->last, "the block's shared memory must outlast its stores");
+    }
+    if (is_producer && ring->paired) {
+        open_if(&role, ring->paired);
+        write_call(&role, CALL_HELPER(arena, HELPER_WAIT_FOR_EMPTY_RING, NULL, use(&role, ring->emptied_barriers),
+                                      use(&role, ring->stage), use(&role, ring->phase), use(&role, ring->stages)));
+    }
     lowering->named_constants = role.named_constants;
 }
 
@@ -197,9 +198,7 @@ bool lower_roles(Lowering *lowering)
     out->may_take_turns = consumers == 2 * WARPGROUP_THREADS;
     out->barrier =
         CALL_HELPER(arena, HELPER_NAMED_BARRIER_SYNC, NULL, number(lowering, 1), number(lowering, consumers));
-    out->grid = variable_create(arena, c_other(C_BASE_DIM3), "grid", 0);
-    out->grid->is_from_source = true;
-    PUSH(arena, out->parameters, out->grid);
+    declare_grid(lowering);
     for (int i = 0; i < out->parameters.count; i++)
         pinned(out->parameters.items[i]);
     Ring ring = {.is_producer = true};

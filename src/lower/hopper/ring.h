@@ -8,13 +8,13 @@ typedef struct Ring {
     bool is_producer; /* the role being lowered */
     Variable *stages, *bytes, *filled_barriers, *emptied_barriers, *stage, *phase;
     Body *prologue;
-    Expression *filled, *emptied; /* of this trip's stage */
+    Expression *stores_box, *stored_offset; /* whether TMA takes the kernel's result, and to where; or NULL */
+    Expression *filled, *emptied;           /* of this trip's stage */
+    Expression *paired;                     /* whether the block has a partner; NULL if it never has */
 } Ring;
 
 /* Returns false if the producer's part turns out to need more than it has. */
 bool lower_roles(Lowering *lowering);
 void lower_role_loop(Lowering *lowering, const Op *op);
-/* box_fetch.c */
-void lower_producer_fetch(Lowering *lowering, const Op *op);
 
 #endif

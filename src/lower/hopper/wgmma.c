@@ -158,6 +158,9 @@ void multiply_with_wgmma(Lowering *lowering, const Op *dot)
 {
     const Layout *layout = lowering->layouts->of_ops[dot->id];
     Product product = {.dot = dot, .plan = lowering->form->dots[dot->id]};
+    if (dot->as.dot.is_transposed)
+        write_comment(lowering, "wgmma reads such tiles only along K. So this is the product's transpose, whose left "
+                                "operand the threads can read in any order.");
     product.operands[1] = begin_operand(lowering, dot, 1);
     product.operands[0] = product.plan->sides[0].source == FROM_DESCRIPTOR ? begin_operand(lowering, dot, 0)
                                                                            : begin_fragments(lowering, dot, 0);

@@ -1,4 +1,4 @@
-// hopper_models.h: a model of each helper in runtime/device's hopper.cuh, tma.cuh and wgmma.cuh.
+// hopper_models.h: a model of each helper in runtime/device's hopper.cuh, cluster.cuh, tma.cuh and wgmma.cuh.
 #pragma once
 
 #include "../cuda.h"
@@ -23,9 +23,18 @@ void fence_async_proxy();
 void named_barrier_sync(int id, int threads, B2CU_CALLER);
 void named_barrier_arrive(int id, int threads, B2CU_CALLER);
 
+void wait_for_earlier_kernels_in_crowd();
+
+bool is_paired();
+void sync_cluster(B2CU_CALLER);
+void load16_from_block(void *to, const void *shared, int rank, B2CU_CALLER);
+void store16_to_block(void *shared, int rank, const void *from, B2CU_CALLER);
+void mbarrier_arrive_at_block(uint64_t *barrier, int rank, B2CU_CALLER);
+
 bool describe_rows(CUtensorMap *map, const void *base, int element_bytes, int64_t row_stride, int box_rows,
                    int box_columns);
 void tma_load(void *shared_to, const CUtensorMap *map, int row, int column, uint64_t *barrier, B2CU_CALLER);
+void tma_multicast(void *shared_to, const CUtensorMap *map, int row, int column, uint64_t *barrier, B2CU_CALLER);
 void tma_store(const CUtensorMap *map, int row, int column, const void *shared_from, B2CU_CALLER);
 void tma_store_commit();
 
@@ -59,15 +68,15 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
     return b2cu_cpu::count_resident_blocks((const void *)kernel, threads, shared_bytes);
 }
 
-// A launch has finished when it returns, so there is nothing to overlap.
-template <typename Kernel, typename... Arguments>
-static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
+template <typename Kernel> static cudaError_t allow_large_clusters(Kernel, unsigned)
 {
-    return cudaLaunchKernelEx(&config, kernel, arguments...);
+    return cudaSuccess;
 }
 
-static inline void wait_for_earlier_kernels()
+// Few, so that the size of a cluster varies with the number of programs.
+template <typename Kernel> static unsigned resident_clusters(Kernel, dim3, unsigned size)
 {
+    return 11 / size;
 }
 
 static inline void prefetch_map(const CUtensorMap *)

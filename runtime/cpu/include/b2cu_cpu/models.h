@@ -6,6 +6,8 @@
 
 #pragma GCC visibility push(hidden)
 
+void wait_for_earlier_kernels();
+
 void copy16(void *to, const void *from, B2CU_CALLER);
 void copy8(void *to, const void *from, B2CU_CALLER);
 void copy4(void *to, const void *from, B2CU_CALLER);
@@ -52,6 +54,10 @@ void fence_gpu();
 void fence_system();
 
 float fast_divide(float a, float b);
+inline float divide_by_large(float a, float b)
+{
+    return fast_divide(a, b);
+}
 float fast_exp2(float x);
 float fast_sqrt(float x);
 float fast_rsqrt(float x);
@@ -242,6 +248,12 @@ static T atomic_compare_and_swap(T *address, T expected, T value, B2CU_CALLER)
 template <typename Kernel> static cudaError_t allow_shared_memory(Kernel kernel, int bytes)
 {
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+}
+
+// Launches never overlap here, but a thread of one that might have fails unless it waits.
+template <typename Kernel> static bool can_start_early(Kernel)
+{
+    return true;
 }
 
 // Programs that wait for each other get their turns in any launch.

@@ -1,6 +1,7 @@
-/* box_fetch.c: a producer's fetch: by TMA if the tile passes its box's tests, and else as any other fetch. */
+#include "lower/hopper/boxes.h"
+
 #include "lower/access.h"
-#include "lower/arithmetic.h"
+#include "lower/box_tests.h"
 #include "lower/element.h"
 #include "lower/fetch.h"
 #include "lower/hopper/ring.h"
@@ -8,14 +9,6 @@
 #include "lower/storage.h"
 #include "lower/tile.h"
 #include "lower/write.h"
-
-static Expression *corner(Lowering *lowering, Value *value, uint32_t index)
-{
-    Point point = {.is_lone = true};
-    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
-        point.bits[bit].bit = (int8_t)has_bit(index, bit);
-    return element(lowering, value, &point);
-}
 
 /* nvcc would divide again in every trip, and the producer could not keep up with small tiles. */
 static Expression *first_address(Lowering *lowering, Value *pointer)
@@ -44,22 +37,6 @@ static Expression *offset_from(Lowering *lowering, Variable *base, Expression *a
     if (!is_sum_from(address, base))
         return make_binary(lowering->arena, address, "-", use(lowering, base));
     return address->variable ? number(lowering, 0) : sum_of_offsets(lowering->arena, address);
-}
-
-static Expression *box_test(Lowering *lowering, const BoxTest *test)
-{
-    Arena *arena = lowering->arena;
-    if (test->kind == BOX_TEST_HOLDS)
-        return corner(lowering, test->value, test->greatest);
-    if (test->kind == BOX_TEST_BELOW_DIVISOR) {
-        const Op *remainder = test->value->op;
-        return make_binary(arena, corner(lowering, operand(remainder, 0), test->greatest), "<",
-                           bare(scalar_value(lowering, operand(remainder, 1))));
-    }
-    Expression *least = corner(lowering, test->value, test->least);
-    if (test->kind == BOX_TEST_NONNEGATIVE)
-        return make_binary(arena, least, ">=", number(lowering, 0));
-    return make_binary(arena, least, "<=", corner(lowering, test->value, test->greatest));
 }
 
 static bool same_stride(const HostExpression *left, const HostExpression *right)
@@ -119,28 +96,49 @@ static void copy_boxes(Lowering *lowering, const Op *op, const Box *box, Express
                *row = bits_number(lowering, &point, &rows);
     Expression *column = make_sum(arena, make_cast(arena, C_INT, offset), bits_number(lowering, &point, &columns));
     Expression *map = tensor_map(lowering, op, tile, row_bits, column_bits);
-    write_call(lowering,
-               CALL_HELPER(arena, HELPER_TMA_LOAD, NULL, to, map, row ? row : number(lowering, 0), column, barrier));
+    row = row ? row : number(lowering, 0);
+    Value *in_common = access_form(lowering->form, op)->in_common;
+    write_call(lowering, in_common
+                             ? CALL_HELPER(arena, HELPER_TMA_LOAD_FOR_PAIR, NULL, to, map, row, column, barrier,
+                                           scalar_value(lowering, in_common), use(lowering, lowering->ring->stage))
+                             : CALL_HELPER(arena, HELPER_TMA_LOAD, NULL, to, map, row, column, barrier));
+}
+
+void lower_in_common(Lowering *lowering, const Op *op)
+{
+    if (!lowering->ring->paired)
+        return;
+    Expression *test = make_and(lowering->arena, lowering->ring->paired, scalar_value(lowering, operand(op, 0)));
+    Variable *answer = declare(lowering, C_BOOL, derived_name(lowering, result(op->as.fetch), "is_in_common"), 0, test);
+    annotate(lowering->body->last, "the other block of the pair wants the same tiles");
+    answer->is_pinned = true;
+    lowered(lowering, result(op))->bound = use(lowering, answer);
+}
+
+/* Declares the offset of the tile's first element, and returns the test of whether TMA can move the tile. */
+static Expression *test_box(Lowering *lowering, const Op *op, const char *offset_name, Expression **offset)
+{
+    Arena *arena = lowering->arena;
+    const Box *box = access_form(lowering->form, op)->box;
+    Value *pointer = operand(op, ACCESS_POINTER);
+    Expression *condition = make_and(arena, access_check(lowering, op), box_tests(lowering, &box->tests));
+    Variable *base = lowering->out->parameters.items[box->base];
+    *offset = use(lowering, declare(lowering, C_UINT64, offset_name, 0,
+                                    offset_from(lowering, base, first_address(lowering, pointer))));
+    condition = make_and(arena, condition, make_binary(arena, *offset, "<", make_literal(arena, "TMA_REACH")));
+    if (box->is_aligned)
+        return condition;
+    Expression *rest =
+        make_binary(arena, *offset, "%", number(lowering, VECTOR_BYTES / scalar_info[pointer->type.scalar].bytes));
+    return make_and(arena, condition, make_binary(arena, rest, "==", number(lowering, 0)));
 }
 
 /* Returns the branch, whose other arm must copy the tile. */
 static Statement *try_box(Lowering *lowering, const Op *op, const Box *box)
 {
-    Arena *arena = lowering->arena;
-    Value *pointer = operand(op, ACCESS_POINTER);
-    Expression *condition = access_check(lowering, op);
-    for (int i = 0; i < box->tests.count; i++)
-        condition = make_and(arena, condition, box_test(lowering, &box->tests.items[i]));
-    Variable *base = lowering->out->parameters.items[box->base];
-    Expression *offset = use(lowering, declare(lowering, C_UINT64, derived_name(lowering, result(op), "offset"), 0,
-                                               offset_from(lowering, base, first_address(lowering, pointer))));
-    condition = make_and(arena, condition, make_binary(arena, offset, "<", make_literal(arena, "TMA_REACH")));
-    if (!box->is_aligned) {
-        Expression *rest =
-            make_binary(arena, offset, "%", number(lowering, VECTOR_BYTES / type_bytes(result(op)->type)));
-        condition = make_and(arena, condition, make_binary(arena, rest, "==", number(lowering, 0)));
-    }
-    Statement *branch = open_if(lowering, condition);
+    Expression *offset = NULL;
+    Statement *branch =
+        open_if(lowering, test_box(lowering, op, derived_name(lowering, result(op), "offset"), &offset));
     annotate(branch, "TMA takes a tile that its mask leaves whole");
     copy_boxes(lowering, op, box, offset, lowering->ring->filled);
     return branch;
@@ -161,4 +159,62 @@ void lower_producer_fetch(Lowering *lowering, const Op *op)
     } else {
         write_call(lowering, CALL_HELPER(lowering->arena, HELPER_MBARRIER_TRACK_COPIES, NULL, lowering->ring->filled));
     }
+}
+
+const Tile *send_boxes(Lowering *lowering, const Op *store, Point *point)
+{
+    const AccessForm *access = access_form(lowering->form, store);
+    Value *value = operand(store, ACCESS_VALUE);
+    Ring *ring = lowering->ring;
+    Expression *test = test_box(lowering, store, "box_offset", &ring->stored_offset);
+    ring->stores_box = use(lowering, declare(lowering, C_BOOL, "is_whole_box", 0, test));
+    write_comment(
+        lowering,
+        "The result goes through shared memory. A warp fills one of its two boxes there while the other leaves.");
+    Tile *tile = tile_of_shape(lowering, &access->box_tile);
+    tile_allocate(lowering, tile, value, TILE_OF_BLOCK);
+    tile->buffer->is_within_warps = true;
+    keep_to_end(tile->buffer);
+
+    Layout home = *lowering->layouts->homes[value->id];
+    Point from = thread_point(lowering, &home);
+    bind_bits(point, &access->box_parts, iterate(lowering, &from, &access->box_parts, "part|piece"));
+    home.registers = list_filter(&home.registers, ~list_set(&access->box_parts));
+    write_counted_action(lowering, HELPER_TMA_STORE_WAIT, 1);
+    write_tile(lowering, tile, value, from, &home);
+    write_action(lowering, HELPER_FENCE_ASYNC_PROXY);
+    write_warp_barrier(lowering, "all lanes have written their parts");
+    return tile;
+}
+
+void try_box_store(Lowering *lowering, const Op *store, const Tile *tile, const Point *point)
+{
+    Arena *arena = lowering->arena;
+    const Box *box = access_form(lowering->form, store)->box;
+    const Shape shape = operand(store, ACCESS_POINTER)->type.shape;
+    const int column_bits = trailing_zeros((uint64_t)(tile->shape.row_bytes / tile->shape.element_bytes));
+    BitList rows = {0}, columns = {0};
+    list_add_set(&rows, axis_bits(shape, box->row_axis));
+    list_add_set(&columns, axis_bits(shape, box->column_axis));
+    Point corner = *point;
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
+        if (has_bit(bit_range(rows.bits[0], STORED_ROW_BITS) | bit_range(columns.bits[0], column_bits), bit))
+            corner.bits[bit] = (Bit){0};
+
+    Body *outer = lowering->body;
+    tile_effect(lowering, tile, false);
+    Statement *branch = open_if(lowering, lowering->ring->stores_box);
+    annotate(branch, "TMA takes a tile that its mask leaves whole");
+    Expression *from =
+        make_address(arena, tile_place(lowering, tile, tile_origin(lowering, tile, &corner, false), &corner));
+    Expression *column = make_sum(arena, make_cast(arena, C_INT, lowering->ring->stored_offset),
+                                  bits_number(lowering, &corner, &columns));
+    Expression *row = bits_number(lowering, &corner, &rows),
+               *map = tensor_map(lowering, store, tile, STORED_ROW_BITS, column_bits);
+    open_if(lowering, first_thread_test(lowering, bit_range(0, LANE_BITS)));
+    write_call(lowering,
+               CALL_HELPER(arena, HELPER_TMA_STORE, NULL, map, row ? row : number(lowering, 0), column, from));
+    lowering->body = outer;
+    write_action(lowering, HELPER_TMA_STORE_COMMIT);
+    lowering->body = &branch->otherwise;
 }
