@@ -144,6 +144,8 @@ function(_b2cu_add_library target device destination parts)
         target_include_directories(${target} SYSTEM INTERFACE
             "$<BUILD_INTERFACE:${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}>")
         target_link_libraries(${target} INTERFACE "$<INSTALL_INTERFACE:$<TARGET_NAME_IF_EXISTS:CUDA::toolkit>>")
+        # A kernel's variants are much alike, so their machine code shrinks several times.
+        target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xfatbin=-compress-all>")
         cmake_language(EVAL CODE "cmake_language(DEFER CALL _b2cu_settle_architectures [[${target}]])")
     else()
         _b2cu_compile_as_cxx(${sources} "${claims}")

@@ -55,3 +55,4 @@ expect_case(later "90a-real/sm_90a")
 
 build(--target real --verbose)
 expect("--arch=sm_90a .*code=\\[sm_90a\\]")
+expect("-Xfatbin=-compress-all [^&]*real.cu")
