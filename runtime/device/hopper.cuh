@@ -176,12 +176,13 @@ static inline unsigned blocks_for_both_ends(unsigned programs, unsigned blocks)
 // helper: take_turn pass_turn begin_turns end_turns
 // Two warpgroups take turns to start their multiplies, so that one does its other work while the tensor cores serve
 // the other. Warpgroup w waits at barrier 2 + w, and warpgroup 0 goes first.
-[[maybe_unused]] static __device__ __forceinline__ void take_turn(int warpgroup)
+template <bool ENDS_OTHER_WORK = true> static __device__ __forceinline__ void take_turn(int warpgroup)
 {
 #ifdef __CUDA_ARCH__
     // A loop that hardly ever repeats. Without it, ptxas moves the warpgroup's other work past the barrier, into its
     // turn.
-    asm volatile("{ .reg .pred p; .reg .u32 c; again: mov.u32 c, %clock; setp.eq.u32 p, c, 0; @p bra.uni again; }");
+    if (ENDS_OTHER_WORK)
+        asm volatile("{ .reg .pred p; .reg .u32 c; again: mov.u32 c, %clock; setp.eq.u32 p, c, 0; @p bra.uni again; }");
 #endif
     named_barrier_sync(2 + warpgroup, 256);
 }

@@ -180,11 +180,24 @@ static void outlive_trip(Walk *walk, Statement *loop, Variable *variable)
     }
 }
 
+static bool has_fragments_in_flight(const Walk *walk)
+{
+    for (int i = 0; i < walk->queue.count; i++)
+        if (walk->queue.items[i].multiply->fragments)
+            return true;
+    return false;
+}
+
 static void turn(Walk *walk, const Trip *trip, HelperKind helper)
 {
+    if (!trip->takes_turns)
+        return;
     Arena *arena = walk->kernel->arena;
-    if (trip->takes_turns)
-        emit(walk, call_statement(arena, helper, make_variable(arena, walk->kernel->warpgroup), NULL));
+    Expression *warpgroup = make_variable(arena, walk->kernel->warpgroup);
+    /* ptxas runs a kernel's multiplies one by one if a basic block ends while one of them is reading registers. */
+    const char *suffix = helper == HELPER_TAKE_TURN && has_fragments_in_flight(walk) ? "<false>" : NULL;
+    Expression *call = make_helper_call(arena, helper, suffix, &warpgroup, 1);
+    emit(walk, (Statement){.kind = STATEMENT_EVALUATE, .value = call});
 }
 
 static void walk_body(ThreadKernel *kernel, Body *body);

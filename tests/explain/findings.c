@@ -239,7 +239,7 @@ static void check_lines(const Findings *findings, const Source *file)
             continue;
         waits += string_starts_with(text, "__syncthreads(") || string_starts_with(text, "named_barrier_sync(") ||
                  string_starts_with(text, "mbarrier_wait(") || string_starts_with(text, "__syncwarp(") ||
-                 string_starts_with(text, "take_turn(") || string_starts_with(text, "meet_other_role(") ||
+                 string_starts_with(text, "take_turn") || string_starts_with(text, "meet_other_role(") ||
                  string_starts_with(text, "sync_pair(") || string_starts_with(text, "add_across_cluster<");
     }
     CHECK(string_equal(line_text(file, findings->last), "}"));

@@ -66,4 +66,38 @@ static void tall(void)
     LAUNCH(tall_run(NULL, p.q->device, p.k->device, p.v->device, p.z->device, length, scale));
 }
 
-TESTS(full, causal, tall)
+static double product_of_rows(const Array *left, int left_row, const Array *right, int right_row)
+{
+    double sum = 0;
+    for (int d = 0; d < backward_D; d++)
+        sum += at(left, left_row * backward_D + d) * at(right, right_row * backward_D + d);
+    return sum;
+}
+
+static void backward(void)
+{
+    const int length = 2 * backward_BN, count = length * backward_D;
+    Array *q = uniform(FP16, count, -0.5, 0.5), *k = uniform(FP16, count, -0.5, 0.5);
+    Array *v = uniform(FP16, count, -0.5, 0.5), *dz = uniform(FP16, count, -0.5, 0.5);
+    Array *dk = output(FP16, count), *dv = output(FP16, count);
+    for (int key = 0; key < length; key++) {
+        double key_sums[backward_D] = {0}, value_sums[backward_D] = {0};
+        for (int row = 0; row < length; row++) {
+            const double weight = exp(product_of_rows(k, key, q, row) - 4);
+            const double slope = weight * product_of_rows(v, key, dz, row);
+            for (int d = 0; d < backward_D; d++) {
+                value_sums[d] += weight * at(dz, row * backward_D + d);
+                key_sums[d] += slope * at(q, row * backward_D + d);
+            }
+        }
+        for (int d = 0; d < backward_D; d++) {
+            want(dk, key * backward_D + d, key_sums[d]);
+            want(dv, key * backward_D + d, value_sums[d]);
+        }
+    }
+    tolerate(dk, 1e-3);
+    tolerate(dv, 1e-3);
+    LAUNCH(backward_run(NULL, q->device, k->device, v->device, dz->device, dk->device, dv->device, length));
+}
+
+TESTS(full, causal, tall, backward)
