@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/reals.h"
 #include "front/advice.h"
 #include "front/format.h"
 #include "front/operators.h"
@@ -69,9 +70,6 @@ static Integer integer_binary(Front *front, Operator operation, Integer left, In
 
 static double real_binary(Front *front, Operator operation, double left, double right)
 {
-    double remainder = fmod(left, right);
-    if (remainder != 0 && (remainder < 0) != (right < 0))
-        remainder += right;
     switch (operation) {
     case OPERATOR_ADD:
         return left + right;
@@ -82,9 +80,9 @@ static double real_binary(Front *front, Operator operation, double left, double 
     case OPERATOR_DIVIDE:
         return left / right;
     case OPERATOR_FLOOR_DIVIDE:
-        return round((left - remainder) / right);
+        return floored_quotient(left, right);
     case OPERATOR_MODULO:
-        return remainder;
+        return floored_remainder(left, right);
     default:
         if ((left < 0 && right != trunc(right)) || (left == 0 && right < 0))
             fail_as(front, FAILURE_EXCEPTION, "this power has no real value");

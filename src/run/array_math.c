@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/reals.h"
+
 /* Of the three types of results, the one that holds both. */
 static Scalar common_scalar(const Array *left, const Array *right)
 {
@@ -66,15 +68,10 @@ static double operate_on_reals(Calculation calculation, Operator operation, doub
         return left * right;
     case OPERATOR_DIVIDE:
         return left / right;
-    case OPERATOR_FLOOR_DIVIDE: {
-        /* The quotient may round up to a whole number, as 1 / 0.1 does. The remainder is exact. */
-        const double rest = fmod(left, right);
-        return right == 0 ? left / right : round((left - rest) / right) - (rest != 0 && (rest < 0) != (right < 0));
-    }
-    case OPERATOR_MODULO: {
-        const double rest = fmod(left, right);
-        return rest != 0 && (rest < 0) != (right < 0) ? rest + right : rest;
-    }
+    case OPERATOR_FLOOR_DIVIDE:
+        return floored_quotient(left, right);
+    case OPERATOR_MODULO:
+        return floored_remainder(left, right);
     case OPERATOR_POWER:
         return pow(left, right);
     default:
