@@ -134,13 +134,12 @@ int fitting_warps(const Survey *survey)
     }
     int thread_bits = minimum(LANE_BITS + trailing_zeros((uint64_t)kernel->num_warps), index_bits);
     thread_bits = minimum(thread_bits, thread_bits_for_vectors(survey, index_bits));
-    if (may_add_warps(survey) && !has_op(survey, OP_DOT))
-        thread_bits = thread_bits_for_code(survey, index_bits, thread_bits);
     /* Tiles of dots lie in shared memory, so only their lowered code shows what it takes. */
-    if (may_add_warps(survey) && !has_op(survey, OP_DOT) &&
-        maximum(largest, loads[0] + loads[1]) >> thread_bits >= SPILLING_BYTES)
-        thread_bits = minimum(trailing_zeros((uint64_t)(largest / EASY_BYTES)), MAX_THREAD_BITS);
     const bool may_grow = may_add_warps(survey) && !has_op(survey, OP_DOT);
+    if (may_grow)
+        thread_bits = thread_bits_for_code(survey, index_bits, thread_bits);
+    if (may_grow && maximum(largest, loads[0] + loads[1]) >> thread_bits >= SPILLING_BYTES)
+        thread_bits = minimum(trailing_zeros((uint64_t)(largest / EASY_BYTES)), MAX_THREAD_BITS);
     for (int i = 0; i < survey->ops.count && may_grow; i++)
         if (survey->ops.items[i]->kind == OP_FOR)
             thread_bits = thread_bits_for_loop(survey->ops.items[i], thread_bits);
