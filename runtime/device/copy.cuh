@@ -156,3 +156,15 @@ static __device__ __forceinline__ int swizzle_from(int row, int column, int down
     const int mixed = swizzle_at<WIDTH, VECTOR>(down, right) & MIXED;
     return (swizzle_at<WIDTH, VECTOR>(row, column) ^ mixed) + down * WIDTH + (right & ~MIXED);
 }
+
+// helper: whole_address
+// The same address in global memory. nvcc can no longer take it apart, and add its terms again for each step from it.
+template <typename T> static __device__ __forceinline__ T *whole_address(T *address)
+{
+    const char *bytes = (const char *)address;
+#ifdef __CUDA_ARCH__
+    asm("" : "+l"(bytes));
+    __builtin_assume(__isGlobal(bytes));
+#endif
+    return (T *)bytes;
+}

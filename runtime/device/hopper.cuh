@@ -54,16 +54,13 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
     return multiprocessors * each;
 }
 
-// modelled helper: wait_for_earlier_kernels_in_crowd
-// Returns when they have ended and their writes are visible. The next kernel may start early only if this one's blocks
-// each have a multiprocessor. Otherwise its blocks would start in the gaps, and end up unevenly spread.
-[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels_in_crowd()
+// modelled helper: elect_lane
+// True in one lane of the warp. Unlike a test of the lane's number, it tells ptxas that no other lane follows.
+[[maybe_unused]] static __device__ __forceinline__ bool elect_lane()
 {
-    unsigned multiprocessors;
-    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-    if (gridDim.x <= multiprocessors)
-        asm volatile("griddepcontrol.launch_dependents;");
+    uint32_t is_elected;
+    asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "=r"(is_elected));
+    return is_elected;
 }
 
 // helper: blocks_for_both_ends

@@ -182,6 +182,20 @@ static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const 
 #endif
 }
 
+// modelled helper: wait_for_earlier_kernels_in_crowd
+// Returns when they have ended and their writes are visible. The next kernel may start early only if this one's blocks
+// each have a multiprocessor. Otherwise its blocks would start in the gaps, and end up unevenly spread.
+[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels_in_crowd()
+{
+#if __CUDA_ARCH__ >= 900
+    unsigned multiprocessors;
+    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    if (gridDim.x * gridDim.y * gridDim.z <= multiprocessors)
+        asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // modelled helper: REGISTER_BOUNDS
 // Triton's maxnreg. CUDA has had no way to say it before 12.4, and allows no launch bounds beside it.
 #if CUDART_VERSION >= 12040

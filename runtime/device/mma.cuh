@@ -80,6 +80,28 @@ static __device__ __forceinline__ void mma_tf32(float *c, const uint32_t *a, con
 #endif
 }
 
+// helper: mma_tf32x3
+// mma_tf32 with nearly fp32's accuracy. Each float is split into a near tf32 and a rest, and of the four products
+// only that of the two rests is left out.
+static __device__ __forceinline__ void mma_tf32x3(float *c, const uint32_t *a, const uint32_t *b)
+{
+    uint32_t large[6], rest[6];
+#pragma unroll
+    for (int i = 0; i < 6; i++) {
+        const float x = __uint_as_float(i < 4 ? a[i] : b[i - 4]);
+        large[i] = __float_as_uint(x * 1.00035f) & 0xffffe000; // adds about half of tf32's step, and keeps a NaN
+        rest[i] = __float_as_uint(x - __uint_as_float(large[i]));
+    }
+    float small[4] = {};
+    mma_tf32(small, rest, large + 4);
+    mma_tf32(small, large, rest + 4);
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        if (small[i] == small[i]) // the rest of an infinity is a NaN, which is no part of the product
+            c[i] += small[i];
+    mma_tf32(c, large, large + 4);
+}
+
 // modelled helper: mma_s8
 // The warp computes C[16x8] += A[16x32] * B[32x8] on the tensor cores, from int8 in fours. The sums saturate.
 // Lane l holds C's rows l/4 and l/4 + 8, columns 2*(l%4) and the next.

@@ -28,7 +28,7 @@ static void forbid_tf32(const Kernel *kernel)
     const OpList ops = region_ops(kernel->arena, kernel->body);
     for (int i = 0; i < ops.count; i++)
         if (ops.items[i]->kind == OP_DOT)
-            ops.items[i]->as.dot.allow_tf32 = false;
+            ops.items[i]->as.dot.allow_tf32 = ops.items[i]->as.dot.allow_tf32x3 = false;
 }
 
 /* Returns true if it stopped after the pass that is to be dumped. */

@@ -38,7 +38,7 @@ static void write_layout_notes(Writer *writer, const ThreadKernel *code, const c
 }
 
 /* What tells ptxas how many registers it may use. */
-static const char *bounds_text(Arena *arena, const Form *form)
+static const char *bounds_text(Arena *arena, const Form *form, const Variable *aligned)
 {
     const int registers = form->survey->kernel->options.most_registers;
     const bool is_portable = !form->target->generation;
@@ -48,6 +48,9 @@ static const char *bounds_text(Arena *arena, const Form *form)
     if (is_portable)
         return string_format(arena, "__launch_bounds__(%d)", form->threads);
     const char *blocks = form->roles ? string_format(arena, ", %d", form->roles->blocks) : "";
+    if (form->least_blocks)
+        blocks = aligned ? string_format(arena, ", %s ? %d : 1", aligned->name, form->least_blocks)
+                         : string_format(arena, ", %d", form->least_blocks);
     return string_format(arena, "__launch_bounds__(HOPPER_THREADS(%d)%s)", form->threads, blocks);
 }
 
@@ -64,8 +67,8 @@ static void write_definition(Writer *writer, const DeviceFunction *function)
         text_format(&parameters, "%s%s", i ? ", " : "", declarator_text(arena, &parameter));
     }
     begin_quoting(writer, &code->body);
-    write_line(writer, "static __global__ void %s %s(%s)", bounds_text(arena, function->form), function->name,
-               text_string(&parameters));
+    write_line(writer, "static __global__ void %s %s(%s)", bounds_text(arena, function->form, code->aligned),
+               function->name, text_string(&parameters));
     write_line(writer, "{");
     writer->depth++;
     writer->barrier = code->barrier;

@@ -136,7 +136,7 @@ static bool evaluate_operation(Evaluator *evaluator, const Expression *expressio
         return place_address(evaluator, operands[0], thread, number);
     if (is_binary(expression, "+") && address_pointee(evaluator, operands[0]).buffer)
         return step_address(evaluator, operands[0], operands[1], thread, number);
-    if (expression->helper == HELPER_HIDE_COUNTER)
+    if (expression->helper == HELPER_HIDE_COUNTER || expression->helper == HELPER_WHOLE_ADDRESS)
         return evaluate(evaluator, operands[0], thread, number);
     if (expression->helper == HELPER_SHUFFLE)
         return evaluate(evaluator, operands[1], thread, &right) &&

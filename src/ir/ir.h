@@ -91,6 +91,7 @@ typedef enum AtomicScope { SCOPE_GPU, SCOPE_BLOCK, SCOPE_SYSTEM } AtomicScope;
 enum { ANY_DEPTH = 1 << 30 };
 typedef struct DotPrecision {
     bool allow_tf32;     /* for fp32 operands */
+    bool allow_tf32x3;   /* the same, with each operand split into a tf32 and its rest */
     int imprecise_depth; /* for fp8 operands: the most products that may be summed in fewer bits than fp32 has */
     bool is_transposed;  /* it is the source's dot turned round; see plan/swap.h */
 } DotPrecision;

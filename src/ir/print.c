@@ -83,7 +83,7 @@ static void print_attributes(Printer *printer, const Op *op)
                     op->as.atomic.releases ? " release" : "");
         break;
     case OP_DOT:
-        text_append(text, op->as.dot.allow_tf32 ? " tf32" : "");
+        text_append(text, op->as.dot.allow_tf32 ? " tf32" : op->as.dot.allow_tf32x3 ? " tf32x3" : "");
         if (op->as.dot.imprecise_depth != ANY_DEPTH)
             text_format(text, " imprecise %d", op->as.dot.imprecise_depth);
         break;

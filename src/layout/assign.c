@@ -31,6 +31,20 @@ const Layout *natural_layout(const Layouts *layouts, const Value *value)
     return row_major_layout(layouts, value);
 }
 
+int fastest_bit(const Layouts *layouts, const Value *value)
+{
+    const Layout *layout = natural_layout(layouts, value);
+    if (!layout->registers.count)
+        return layout->thread[0];
+    const int first = layout->registers.bits[0];
+    const uint32_t below = axis_around(value->type.shape, first) & bit_range(0, first);
+    /* The rows of a tile of packed numbers may be a single vector. */
+    const bool has_short_rows = !layouts->homes[value->id] && !(below & layout_thread_set(layout, 0, LANE_BITS)) &&
+                                layout->registers.count > 1 && layout->registers.bits[1] == first + 1 &&
+                                layouts->hints[value->id];
+    return layout->thread[0] == first + 1 || has_short_rows ? first : layout->thread[0];
+}
+
 static int merit(const Layout *layout)
 {
     return layout ? 1 + count_ones(layout_thread_set(layout, 0, MAX_THREAD_BITS)) + 16 * layout->is_from_dot : 0;
@@ -68,6 +82,12 @@ static const Layout *access_layout(const Assigner *assigner, const Op *op)
     return layout_near(layouts, op, home);
 }
 
+static bool runs_down_columns(const Layouts *layouts, const Value *matrix)
+{
+    const int bit = fastest_bit(layouts, matrix);
+    return bit != COPIES && has_bit(axis_bits(matrix->type.shape, matrix->type.shape.rank - 2), bit);
+}
+
 static const Layout *product_layout(const Assigner *assigner, const Op *dot)
 {
     const Layouts *layouts = assigner->layouts;
@@ -76,7 +96,10 @@ static const Layout *product_layout(const Assigner *assigner, const Op *dot)
         return row_major_layout(layouts, result(dot));
     if (options->uses_tensor_cores && dot_suits_tensor_cores(dot))
         return keep_layout(layouts, tensor_core_layout(dot, layouts->num_thread_bits, options->needs_whole_rows));
-    return keep_layout(layouts, register_tile_layout(dot, layouts->num_thread_bits));
+    const bool follows_tiles = options->follows_tiles;
+    return keep_layout(layouts, register_tile_layout(dot, layouts->num_thread_bits,
+                                                     follows_tiles && runs_down_columns(layouts, operand(dot, 0)),
+                                                     follows_tiles && runs_down_columns(layouts, operand(dot, 1))));
 }
 
 static bool load_floats(const Layouts *layouts, const Op *op)

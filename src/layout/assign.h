@@ -16,6 +16,7 @@ typedef struct LayoutOptions {
                         */
     bool uses_vectors, uses_tensor_cores;
     bool stores_sums_in_place; /* what a dot made goes to memory from its threads, even if that wastes sectors */
+    bool follows_tiles;        /* a thread's sums by FMA lie so that it reads each operand's tile by vectors */
     bool gives_warps_rows;     /* of a block whose rows are reduced, so that fewer warps share each */
     bool needs_whole_rows;     /* each warp must have whole rows of a dot, as far as there are rows for all */
 } LayoutOptions;
@@ -45,6 +46,8 @@ static inline const Layout *keep_layout(const Layouts *layouts, Layout layout)
 
 /* The value's home, else its hint, else the usual layout for its size. */
 const Layout *natural_layout(const Layouts *layouts, const Value *value);
+/* A bit of the axis along which a thread has vectors in that layout, or else its neighbours lie; or COPIES. */
+int fastest_bit(const Layouts *layouts, const Value *value);
 /* An access's index bits, from the one that moves its address least. */
 BitList memory_order(const Layouts *layouts, const Value *pointer);
 /* The register bits of `layout` that the op moves as one vector, as far as `facts` show that it can. */

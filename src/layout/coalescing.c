@@ -150,13 +150,14 @@ void find_reduced_rows(Layouts *layouts)
             continue;
         const int bits = value_bits(operand(op, 0));
         const uint32_t along = axis_bits(operand(op, 0)->type.shape, op->as.fold.axis),
-                       rows = bit_range(0, bits) & ~along;
+                       rows = bit_range(0, bits) & ~along & ~(along - 1);
         /* A thread would need as much of a row of weights as of the block. */
         const bool is_crowded =
             has_bit(loaded_sizes, count_ones(along)) && bits - layouts->num_thread_bits > MAX_REPEATED_BITS;
         uint32_t *known = &layouts->row_bits[bits];
-        sizes_in_doubt |= (uint32_t)(!has_bit(along, 0) || !rows || is_crowded || (*known && *known != rows)) << bits;
-        *known = has_bit(sizes_in_doubt, bits) ? 0 : rows;
+        const uint32_t common = *known ? *known & rows : rows;
+        sizes_in_doubt |= (uint32_t)(!common || is_crowded) << bits;
+        *known = has_bit(sizes_in_doubt, bits) ? 0 : common;
     }
 }
 
@@ -182,14 +183,14 @@ const Layout *coalesced_layout(const Layouts *layouts, const Op *op)
     return keep_layout(layouts, dealt_layout(layouts, &dealt, width));
 }
 
-/* Whether each instruction of a warp would use whole 32-byte sectors, or as much of them as the addresses allow. */
-static bool fills_sectors(const Layouts *layouts, const Value *pointer, const Layout *layout)
+/* Whether each instruction of a warp would use runs of 2^byte_bits bytes, or as long as the addresses allow. */
+static bool fills_runs(const Layouts *layouts, const Value *pointer, const Layout *layout, int byte_bits)
 {
     const BitList run = contiguous_run(layouts, pointer);
     int count = vector_bits(layouts, pointer, layout).count;
     while (count < run.count && has_bit(layout_thread_set(layout, 0, LANE_BITS), run.bits[count]))
         count++;
-    return count == run.count || count + pointee_bits(pointer) >= SECTOR_BYTE_BITS;
+    return count == run.count || count + pointee_bits(pointer) >= byte_bits;
 }
 
 /* Whether a thread has vectors here, but its neighbours lie along another axis. Stored as it is, such a block reaches
@@ -231,8 +232,10 @@ const Layout *layout_near(Layouts *layouts, const Op *op, const Layout *home)
         return coalesced_layout(layouts, op);
     const bool transposes = op->kind == OP_STORE && is_patch(layouts, pointer, home);
     layouts->transposed_sizes |= transposes ? 1U << value_bits(pointer) : 0;
-    if (fills_sectors(layouts, pointer, home) && !transposes)
-        return home;
     const Layout *nearby = op->kind == OP_LOAD ? NULL : within_warps(layouts, pointer, home);
+    /* A dot's sums fill only a sector of each line. That costs more than a change of lanes, but less than a barrier. */
+    const bool wants_lines = nearby && op->kind == OP_STORE && home->is_from_dot;
+    if (fills_runs(layouts, pointer, home, wants_lines ? LINE_BYTE_BITS - 1 : SECTOR_BYTE_BITS) && !transposes)
+        return home;
     return nearby ? nearby : coalesced_layout(layouts, op);
 }

@@ -18,7 +18,7 @@ bool dot_suits_tensor_cores(const Op *dot)
     const Type type = operand(dot, 0)->type;
     const DotShape shape = dot_shape(dot);
     const bool has_instruction = type_is_float(type)
-                                     ? type_bytes(type) < 4 || (type_is(type, SCALAR_FP32) && dot->as.dot.allow_tf32)
+                                     ? type_bytes(type) < 4 || dot->as.dot.allow_tf32 || dot->as.dot.allow_tf32x3
                                      : type_is(type, SCALAR_I8);
     return has_instruction && shape.m >= MMA->m_bits && shape.n >= MMA->least_n_bits &&
            shape.k + trailing_zeros((uint64_t)type_bytes(type)) >= MMA->k_byte_bits;
@@ -55,14 +55,14 @@ Layout tensor_core_layout(const Op *dot, int num_thread_bits, bool whole_rows)
     return with_rest_in_registers(layout, dot);
 }
 
-Layout register_tile_layout(const Op *dot, int num_thread_bits)
+Layout register_tile_layout(const Op *dot, int num_thread_bits, bool left_runs_down, bool right_runs_down)
 {
     const DotShape shape = dot_shape(dot);
     const int own = maximum(shape.m + shape.n + shape.batch - num_thread_bits, 0);
     const int rows = minimum(shape.m, maximum(own / 2, own - shape.n)), columns = minimum(shape.n, own - rows);
-    const int vector = minimum(columns, 2);
+    const int vector = right_runs_down ? 0 : minimum(columns, 2), neighbours = left_runs_down ? minimum(rows, 2) : 0;
     BitList order = {0};
-    list_add_set(&order, bit_range(0, vector + shape.n - columns) | bit_range(shape.n, shape.m - rows) |
+    list_add_set(&order, bit_range(0, vector + shape.n - columns) | bit_range(shape.n + neighbours, shape.m - rows) |
                              bit_range(shape.n + shape.m, shape.batch));
     Layout layout = layout_blocked(&order, vector, num_thread_bits);
     layout.registers = list_slice(&layout.registers, 0, vector);

@@ -13,7 +13,9 @@ DotShape dot_shape(const Op *dot);
 bool dot_suits_tensor_cores(const Op *dot);
 /* With `whole_rows`, a warp keeps whole rows where it can, so that they reduce and feed other dots in place. */
 Layout tensor_core_layout(const Op *dot, int num_thread_bits, bool whole_rows);
-/* A thread's tile is near square, which gives the most multiplies for each read of shared memory. */
-Layout register_tile_layout(const Op *dot, int num_thread_bits);
+/* A thread's tile is near square, which gives the most multiplies for each read of shared memory. It has
+ * neighbouring rows or columns where the operand's tile runs along them. The flags tell of tiles that run down columns.
+ */
+Layout register_tile_layout(const Op *dot, int num_thread_bits, bool left_runs_down, bool right_runs_down);
 
 #endif

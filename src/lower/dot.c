@@ -18,10 +18,9 @@ static const Tile *find_tile(Lowering *lowering, const DotSide *side)
         return known->operand;
     Body *outer = lowering->body;
     lowering->body = known->site;
-    const Layout *layout = natural_layout(lowering->layouts, value);
     known->operand = tile_of_shape(lowering, side->tile);
     tile_allocate(lowering, known->operand, value, TILE_OF_BLOCK);
-    write_tile(lowering, known->operand, value, thread_point(lowering, layout), layout);
+    write_tile(lowering, known->operand, value, thread_point(lowering, side->writers), side->writers);
     if (lowering->form->has_async_multiplies)
         write_action(lowering, HELPER_FENCE_ASYNC_PROXY);
     lowering->body = outer;

@@ -179,6 +179,8 @@ static Expression *affine_part(Lowering *lowering, Value *value, const Point *po
         return NULL;
     if (op->kind == OP_ARANGE)
         return weighted_sum(lowering, &at, OWN_WEIGHTS, bits);
+    if (op->kind == OP_REMAINDER || op->kind == OP_SELECT) /* only at a point that is unwrapped */
+        return affine_part(lowering, operand(op, op->kind == OP_SELECT), &at, bits, is_offset);
     Expression *left = affine_part(lowering, operand(op, 0), &at, bits, is_offset);
     if (op->kind == OP_CAST)
         return left ? compute_elementwise(lowering, op, &left) : NULL;
@@ -198,7 +200,7 @@ static Expression *affine_part(Lowering *lowering, Value *value, const Point *po
 }
 
 /* Each offset is added to the pointer by itself, since their sum may need more than 32 bits. */
-static Expression *add_offsets(Lowering *lowering, Expression *pointer, Value *value, Point point, uint32_t bits)
+Expression *add_offsets(Lowering *lowering, Expression *pointer, Value *value, Point point, uint32_t bits)
 {
     value = look_through_views_of_bits(value, &point, &bits);
     if (!(bits & varying_bits(lowering, value)) || !value->op)

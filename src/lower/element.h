@@ -8,6 +8,9 @@
 void plan_value(Lowering *lowering, Value *value);
 Expression *element(Lowering *lowering, Value *value, const Point *wanted);
 Expression *scalar_value(Lowering *lowering, Value *value);
+/* `pointer` is an element of the block of pointers `value`. This adds what the index bits in `bits`, in which that is
+ * affine, are worth at the point. */
+Expression *add_offsets(Lowering *lowering, Expression *pointer, Value *value, Point point, uint32_t bits);
 /* A variable that holds all of the value, in the layout's order of registers. */
 Variable *whole_array(Lowering *lowering, Value *value, const Layout *layout);
 /* The first of the consecutive registers that `counter` visits; they are filled here if no array has them so. */

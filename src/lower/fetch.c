@@ -2,10 +2,12 @@
 #include "lower/fetch.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "lower/access.h"
 #include "lower/arithmetic.h"
 #include "lower/box_tests.h"
+#include "lower/element.h"
 #include "lower/point.h"
 #include "lower/storage.h"
 #include "lower/tile.h"
@@ -13,7 +15,7 @@
 #include "lower/write.h"
 #include "plan/accesses.h"
 
-enum { NARROW_BATCH_BITS = 5, COPY_UNROLL_BITS = 3 };
+enum { COPY_UNROLL_BITS = 3 };
 
 Expression *fetched_bytes(Lowering *lowering, const Op *fetch)
 {
@@ -176,14 +178,29 @@ static void copy_narrowly(Lowering *lowering, const Fetch *fetch, const NarrowFe
                                      make_address(arena, narrow_source(lowering, fetch, narrow, point)), bytes));
 }
 
+/* Opens the loop over a batch, and returns the place of its element. nvcc would work out each address from its index,
+ * which takes five instructions where a step from the first takes one. */
+static Expression *open_batch(Lowering *lowering, const Fetch *fetch, const NarrowFetch *narrow, Point *point)
+{
+    Arena *arena = lowering->arena;
+    Value *pointer = operand(fetch->op, ACCESS_POINTER);
+    Expression *start = make_address(arena, narrow_source(lowering, fetch, narrow, *point));
+    start = CALL_HELPER(arena, HELPER_WHOLE_ADDRESS, NULL, start);
+    start = use(lowering, declare(lowering, value_type(lowering, pointer), "first|start", 0, start));
+    iterate(lowering, point, &narrow->batch, ELEMENT_COUNTER);
+    return make_dereference(arena, add_offsets(lowering, start, pointer, *point, list_set(&narrow->batch)));
+}
+
 /* A batch of loads is under way before the first is waited for. Left to itself, ptxas would take them one by one. */
 static void gather_narrowly(Lowering *lowering, const Fetch *fetch, const NarrowFetch *narrow)
 {
     Arena *arena = lowering->arena;
     const Op *op = fetch->op;
     const BitList *registers = &narrow->layout->registers;
-    const BitList batch = list_slice(registers, 0, minimum(registers->count, NARROW_BATCH_BITS));
-    const BitList batches = list_slice(registers, batch.count, registers->count);
+    const BitList batch = narrow->batch, batches = list_slice(registers, batch.count, registers->count);
+    BitList vector = tile_vector(lowering, fetch->tile, list_set(&batch));
+    while (memcmp(vector.bits, batch.bits, (size_t)vector.count) != 0)
+        vector.count--;
     Point first = thread_point(lowering, narrow->layout);
     const TileOrigin origin = tile_origin(lowering, fetch->tile, &first, true);
     Body *outer = lowering->body;
@@ -191,20 +208,32 @@ static void gather_narrowly(Lowering *lowering, const Fetch *fetch, const Narrow
         unroll_partly(lowering, outer->last, 0);
     outer = lowering->body;
     Variable *gathered =
-        declare(lowering, value_type(lowering, result(op)), "gathered|elements", 1 << batch.count, NULL);
-    for (int is_storing = 0; is_storing < 2; is_storing++) {
-        Point point = first;
-        lowering->body = outer;
-        Variable *counter = iterate(lowering, &point, &batch, ELEMENT_COUNTER);
-        Expression *held =
-            make_index(arena, use(lowering, gathered), counter ? use(lowering, counter) : number(lowering, 0));
-        if (is_storing) {
-            write_assignment(lowering, tile_place(lowering, fetch->tile, origin, &point), held);
-            continue;
-        }
-        Expression *mask = access_mask(lowering, op, &point), *from = narrow_source(lowering, fetch, narrow, point);
-        write_assignment(lowering, held, predicated_load_of(lowering, op, &point, from, mask));
-    }
+        declare(lowering, value_type(lowering, result(op)), "gathered|elements", array_length(&batch), NULL);
+    gathered->is_aligned = vector.count > 0;
+
+    Point point = first;
+    Expression *from = open_batch(lowering, fetch, narrow, &point), *mask = access_mask(lowering, op, &point);
+    write_assignment(lowering, array_place(lowering, gathered, &point, &batch),
+                     predicated_load_of(lowering, op, &point, from, mask));
+
+    lowering->body = outer;
+    const BitList rest = list_slice(&batch, vector.count, batch.count);
+    iterate(lowering, &first, &rest, vector.count ? VECTOR_COUNTER : ELEMENT_COUNTER);
+    Expression *place = tile_place(lowering, fetch->tile, origin, &first);
+    Expression *held = array_place(lowering, gathered, &first, &batch);
+    if (vector.count)
+        write_call(lowering, copy_call(lowering, fetch->tile->shape.element_bytes << vector.count,
+                                       make_address(arena, place), make_address(arena, held)));
+    else
+        write_assignment(lowering, place, held);
+}
+
+static Expression *lies_other_way(Lowering *lowering, const NarrowFetch *narrow)
+{
+    Variable *const *parameters = lowering->out->parameters.items;
+    Expression *other =
+        narrow->other_stride < 0 ? number(lowering, 1) : use(lowering, parameters[narrow->other_stride]);
+    return make_binary(lowering->arena, use(lowering, parameters[narrow->stride]), ">", other);
 }
 
 /* Returns whether one of them always applies. If not, it leaves the body in which none did. */
@@ -212,10 +241,7 @@ static bool try_narrow_fetches(Lowering *lowering, const Fetch *fetch)
 {
     for (int i = 0; i < fetch->access->narrow.count; i++) {
         const NarrowFetch *narrow = &fetch->access->narrow.items[i];
-        Expression *test = NULL;
-        if (narrow->unit_stride >= 0)
-            test = make_binary(lowering->arena, use(lowering, lowering->out->parameters.items[narrow->unit_stride]),
-                               "==", number(lowering, 1));
+        Expression *test = narrow->stride < 0 ? NULL : lies_other_way(lowering, narrow);
         Statement *branch = open_if(lowering, make_and(lowering->arena, test, box_tests(lowering, &narrow->tests)));
         annotate(branch, test ? "the array lies the other way round, and the lanes follow it"
                               : "no vector fits, so neighbouring lanes take neighbouring elements");

@@ -80,7 +80,7 @@ static void begin_kernel(Lowering *lowering)
     for (int i = 0; i < form->checks.count; i++)
         lowering->out->checks[i] = declare_check(lowering, form->checks.items[i]);
     if (!form->roles && form->starts_early) {
-        write_action(lowering, HELPER_WAIT_FOR_EARLIER_KERNELS);
+        write_action(lowering, form->is_crowded ? HELPER_WAIT_IN_CROWD : HELPER_WAIT_FOR_EARLIER_KERNELS);
         annotate(lowering->body->last, "this one may have started while the last was ending");
     }
     if (packing)

@@ -109,14 +109,18 @@ void declare_thread(Lowering *lowering, Expression *number)
     thread->is_pinned = true;
 }
 
-void declare_warpgroup(Lowering *lowering)
+Variable *declare_group_number(Lowering *lowering, const char *name, int thread_bits)
 {
     Arena *arena = lowering->arena;
-    ThreadKernel *out = lowering->out;
-    /* Coming from a shuffle, it is known to be the same in a whole warp, as descriptors must be. */
-    Expression *own = make_binary(arena, use(lowering, out->thread), "/", number(lowering, WARPGROUP_THREADS));
-    out->warpgroup =
-        declare(lowering, C_INT, "warpgroup", 0, CALL_HELPER(arena, HELPER_SHUFFLE, NULL, own, number(lowering, 0)));
-    out->warpgroup->range_bits = lowering->layouts->num_thread_bits - WARPGROUP_BITS;
-    out->warpgroup->is_pinned = true;
+    Expression *own = make_binary(arena, use(lowering, lowering->out->thread), "/", number(lowering, 1 << thread_bits));
+    Variable *group =
+        declare(lowering, C_INT, name, 0, CALL_HELPER(arena, HELPER_SHUFFLE, NULL, own, number(lowering, 0)));
+    group->range_bits = lowering->layouts->num_thread_bits - thread_bits;
+    group->is_pinned = true;
+    return group;
+}
+
+void declare_warpgroup(Lowering *lowering)
+{
+    lowering->out->warpgroup = declare_group_number(lowering, "warpgroup", WARPGROUP_BITS);
 }

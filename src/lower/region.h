@@ -9,6 +9,9 @@ void lower_region(Lowering *lowering, const Region *region);
 /* From `first` up to `end`, which may be NULL, or to the terminator. */
 void lower_ops(Lowering *lowering, const Op *first, const Op *end);
 void declare_thread(Lowering *lowering, Expression *number);
+/* The number of the thread's warp or warpgroup. Coming from a shuffle, it is known to be the same in a whole warp, as
+ * what goes into wgmma and TMA must be. */
+Variable *declare_group_number(Lowering *lowering, const char *name, int thread_bits);
 void declare_warpgroup(Lowering *lowering);
 void write_return(Lowering *lowering);
 void quote_statement(Lowering *lowering, const Op *op);

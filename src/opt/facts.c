@@ -161,6 +161,21 @@ static uint32_t group_below(const Facts *left, const Facts *right)
     return group & ~constant_bits(right) ? 0 : group;
 }
 
+/* Steps that are multiples of the divisor carry over to the quotient, as in `arange(0, 32) // 2`. Returns their bits.
+ */
+static uint32_t divide_steps(Facts *quotient, const Facts *left, int64_t divisor)
+{
+    uint32_t bits = 0;
+    for (int bit = 0; bit < MAX_INDEX_BITS && left->is_nonnegative && !left->conditional; bit++) {
+        if (has_bit(left->linear, bit) && left->step[bit] && left->step[bit] % divisor == 0) {
+            quotient->step[bit] = (int32_t)(left->step[bit] / divisor);
+            bits |= 1U << bit;
+        }
+    }
+    quotient->linear |= bits;
+    return bits;
+}
+
 static Facts quotient_or_remainder(const Facts *table, const Op *op, Facts left, Facts right)
 {
     const bool keeps_low_part = op->kind == OP_REMAINDER || op->kind == OP_AND;
@@ -174,8 +189,10 @@ static Facts quotient_or_remainder(const Facts *table, const Op *op, Facts left,
             facts.step[bit] = has_bit(group, bit) ? left.step[bit] : 0;
         facts.alignment = minimum(alignment_apart_from(&left, group), alignment_apart_from(&right, 0));
     } else if (right.is_constant && is_power_of_two(right.constant)) {
+        const uint32_t stepping = op->kind == OP_DIVIDE ? divide_steps(&facts, &left, right.constant) : 0;
         /* An alignment outlives the steps, so it may not rest on a condition: a negative group has two quotients. */
-        facts.alignment = maximum(alignment_apart_from(&left, group & ~facts.conditional) - right.alignment, 0);
+        const uint32_t sure = stepping | (group & ~facts.conditional);
+        facts.alignment = maximum(alignment_apart_from(&left, sure) - right.alignment, 0);
     }
     facts.is_nonnegative = op->kind == OP_AND || (left.is_nonnegative && (keeps_low_part || right.is_nonnegative));
     return facts;

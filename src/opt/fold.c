@@ -141,8 +141,11 @@ static Value *fold_cast(Builder *builder, const Op *op)
     const Type to = result(op)->type;
     if (!is_made_by(source, OP_CONSTANT) || to.is_pointer)
         return NULL;
+    if (type_is_float(source->type) && type_is_float(to))
+        return build_real(builder, to.scalar, source->op->as.real);
+    /* As in a load of integers with `other=0.0`. */
     if (type_is_float(source->type))
-        return type_is_float(to) ? build_real(builder, to.scalar, source->op->as.real) : NULL;
+        return source->op->as.real == 0 ? build_integer(builder, to.scalar, 0) : NULL;
     const int64_t number = source->op->as.integer, exact = INT64_C(1) << 53;
     if (type_is_float(to) && (number > exact || number < (type_is(source->type, SCALAR_U64) ? 0 : -exact)))
         return NULL;
@@ -228,7 +231,7 @@ static bool masks_again(const Op *select)
 static Value *fold_elementwise(Builder *builder, const Op *op)
 {
     int64_t condition = 0;
-    if (op->kind == OP_SELECT && masks_again(op))
+    if (op->kind == OP_SELECT && (operand(op, 1) == operand(op, 2) || masks_again(op)))
         return operand(op, 1);
     if (op->kind == OP_SELECT)
         return is_integer_constant(operand(op, 0), &condition) ? operand(op, condition ? 1 : 2) : NULL;

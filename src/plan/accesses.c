@@ -4,7 +4,7 @@
 #include "plan/boxes.h"
 #include "plan/prefetch.h"
 
-enum { PRODUCER_UNROLL_BITS = 2 };
+enum { PRODUCER_UNROLL_BITS = 2, MIN_BATCH_BITS = 3, MAX_BATCH_BITS = 5 };
 
 bool fills_with_zero(const Op *fetch)
 {
@@ -21,14 +21,18 @@ static bool is_being_transposed(const Form *form, const Value *pointer)
     return row_bits < value_bits(pointer) && scalar_info[pointer->type.scalar].bytes << row_bits >= 1 << LINE_BYTE_BITS;
 }
 
-/* nvcc splits a plain store in a loop over programs, as it merges the code of two stores, and after a tile's reads. */
+/* nvcc splits a plain store in a loop over programs, as it merges the code of two stores, after a tile's reads, and
+ * where it computes narrow elements in pairs. */
 static bool may_be_split(const Form *form, const Op *store)
 {
     int stores = 0;
     for (int i = 0; i < form->survey->ops.count && stores < 2; i++)
         stores += form->survey->ops.items[i]->kind == OP_STORE;
-    const Layout *home = form->layouts->homes[operand(store, ACCESS_VALUE)->id];
-    return form->roles || stores > 1 || (home && !layout_same_threads(home, form->layouts->of_ops[store->id]));
+    const Value *value = operand(store, ACCESS_VALUE);
+    const Layout *home = form->layouts->homes[value->id];
+    const bool is_paired = form->techniques.is_tuned && type_bytes(value->type) < WORD_BYTES;
+    return form->roles || stores > 1 || is_paired ||
+           (home && !layout_same_threads(home, form->layouts->of_ops[store->id]));
 }
 
 static VectorWay vector_way(const Form *form, const Op *op)
@@ -91,50 +95,77 @@ static void plan_store(const Form *form, const Op *op, AccessForm *access)
                                needs_no_array(form, op, ACCESS_MASK + 1, bits);
 }
 
+static const Layouts *fetching_layouts(const Form *form)
+{
+    return form->roles ? form->roles->producer_layouts : form->layouts;
+}
+
+/* Of those bits: as many as make a batch, which are neighbours on one axis. */
+static BitList longest_run(const Value *pointer, uint32_t bits)
+{
+    BitList longest = {0};
+    for (int first = 0; first < value_bits(pointer); first++) {
+        const uint32_t along = bits & axis_around(pointer->type.shape, first);
+        BitList run = {0};
+        while (has_bit(along, first + run.count) && run.count < MAX_BATCH_BITS)
+            list_add(&run, first + run.count);
+        longest = run.count > longest.count ? run : longest;
+    }
+    return longest;
+}
+
 /* Single elements are coalesced only if neighbouring lanes take neighbouring ones. A thread then has more rows, so this
  * is for rows that are evenly spaced, and for a producer, whose registers hold nothing else. */
-static void add_narrow_fetch(const Form *form, const Op *op, AccessForm *access, const BitList *order, int unit_stride)
+static void add_narrow_fetch(const Form *form, const Op *op, AccessForm *access, const BitList *order,
+                             NarrowFetch narrow)
 {
-    const Layouts *layouts = form->roles->producer_layouts;
-    const Value *pointer = operand(op, ACCESS_POINTER);
-    NarrowFetch narrow = {keep_layout(layouts, layout_blocked(order, 0, layouts->num_thread_bits)),
-                          .unit_stride = unit_stride};
-    narrow.is_unwrapped = list_set(&narrow.layout->registers) & ~surveyed(form->survey, pointer)->affine;
-    if (!narrow.is_unwrapped || (access->box && find_unwrapping_tests(form, op, &narrow.tests)))
+    const Layouts *layouts = fetching_layouts(form);
+    const uint32_t affine = surveyed(form->survey, operand(op, ACCESS_POINTER))->affine;
+    Layout layout = layout_blocked(order, 0, layouts->num_thread_bits);
+    const BitList even = list_filter(&layout.registers, affine);
+    const bool has_rows = find_row_stride(form, op) != NULL;
+    /* With a long batch in each row, a thread can afford to work out where that starts. */
+    narrow.is_unwrapped = even.count < layout.registers.count && (has_rows || even.count < MIN_BATCH_BITS);
+    narrow.batch =
+        longest_run(operand(op, ACCESS_POINTER), narrow.is_unwrapped ? list_set(&layout.registers) : list_set(&even));
+    layout.registers = list_with_prefix(&layout.registers, &narrow.batch);
+    narrow.layout = keep_layout(layouts, layout);
+    if (!narrow.is_unwrapped || (has_rows && find_unwrapping_tests(form, op, &narrow.tests)))
         PUSH(form->survey->kernel->arena, access->narrow, narrow);
 }
 
-/* The parameter that would be 1 if the array lay the other way round than the access's check hopes; or -1. */
-static int other_unit_stride(const Form *form, const AccessForm *access)
+/* The parameter that the access's check hopes is 1, though the launcher has not seen to that; or -1. */
+static int guessed_stride(const Form *form, const AccessForm *access)
 {
-    bool is_guess = false;
     for (int i = 0; i < form->survey->kernel->body->arguments.count; i++)
-        is_guess |= access->check->assumptions[i].is_one && !form->required[i].is_one;
-    const HostExpression *stride = access->box ? access->box->row_stride : NULL;
-    return is_guess && stride && stride->kind == HOST_ARGUMENT ? (int)stride->integer : -1;
+        if (access->check->assumptions[i].is_one && !form->required[i].is_one)
+            return i;
+    return -1;
 }
 
 static void plan_narrow_fetches(const Form *form, const Op *op, AccessForm *access, const BitList *order)
 {
     const Value *pointer = operand(op, ACCESS_POINTER);
-    if (!form->roles || !access->check || !access->vector.count ||
-        layout_copies(form->roles->producer_layouts->of_ops[op->id], all_bits(pointer)) ||
+    if (!form->target->generation || !access->check || !access->vector.count ||
+        layout_copies(fetching_layouts(form)->of_ops[op->id], all_bits(pointer)) ||
         !needs_no_array(form, op, op->operands.count, all_bits(pointer)))
         return;
     access->copies_elements = type_bytes(result(op)->type) >= MIN_ASYNC_BYTES && fills_with_zero(op);
-    const int stride = other_unit_stride(form, access);
-    if (stride >= 0) {
-        BitList across = list_filter(order, axis_bits(pointer->type.shape, access->box->row_axis));
+    const int guessed = guessed_stride(form, access);
+    if (guessed >= 0) {
+        const HostExpression *rows = find_row_stride(form, op);
+        const int other = rows && rows->kind == HOST_ARGUMENT ? (int)rows->integer : -1;
+        BitList across = list_filter(order, ~axis_around(pointer->type.shape, order->bits[0]));
         across = list_with_prefix(order, &across);
-        add_narrow_fetch(form, op, access, &across, stride);
+        add_narrow_fetch(form, op, access, &across, (NarrowFetch){.stride = guessed, .other_stride = other});
     }
-    add_narrow_fetch(form, op, access, order, -1);
+    add_narrow_fetch(form, op, access, order, (NarrowFetch){.stride = -1});
 }
 
 static void plan_fetch(const Form *form, const Op *op, AccessForm *access)
 {
     Arena *arena = form->survey->kernel->arena;
-    const Layouts *layouts = form->roles ? form->roles->producer_layouts : form->layouts;
+    const Layouts *layouts = fetching_layouts(form);
     const Layout *layout = layouts->of_ops[op->id];
     const Value *pointer = operand(op, ACCESS_POINTER);
     const BitList order = memory_order(layouts, pointer);

@@ -179,6 +179,13 @@ const Box *find_box(const Form *form, const Op *access, const Arrangement *tile)
     return finder.failed ? NULL : arena_copy(form->survey->kernel->arena, box, sizeof *box);
 }
 
+const HostExpression *find_row_stride(const Form *form, const Op *access)
+{
+    BoxFinder finder = {.form = form};
+    const bool has_home = form->layouts->homes[operand(access, ACCESS_POINTER)->id] != NULL;
+    return !has_home && find_axes(&finder, access) ? finder.box.row_stride : NULL;
+}
+
 bool find_unwrapping_tests(const Form *form, const Op *fetch, BoxTests *tests)
 {
     BoxFinder finder = {.form = form, .facts = form->facts};

@@ -10,8 +10,10 @@
 
 /* NULL if it is never one. `tile` is where it lies in shared memory. */
 const Box *find_box(const Form *form, const Op *access, const Arrangement *tile);
-/* For a fetch that has a box: tests, good for any arguments, under which no `%` or `where` moves its addresses. Returns
- * false if there can be none. */
+/* In elements, if the addresses are rows of a strided array wherever nothing folds them; else NULL. */
+const HostExpression *find_row_stride(const Form *form, const Op *access);
+/* For a fetch that has such rows: tests, good for any arguments, under which no `%` or `where` moves its addresses.
+ * Returns false if there can be none. */
 bool find_unwrapping_tests(const Form *form, const Op *fetch, BoxTests *tests);
 
 #endif

@@ -48,6 +48,7 @@ static void plan_layouts(Form *form, Roles *roles)
                              .uses_vectors = form->techniques.has_vectors && form->kind != VARIANT_NARROW,
                              .uses_tensor_cores = form->techniques.has_tensor_cores,
                              .stores_sums_in_place = form->techniques.level != LEVEL_NONE,
+                             .follows_tiles = form->techniques.is_tuned,
                              .gives_warps_rows = form->techniques.is_tuned,
                              .needs_whole_rows = form->target->matrix->thread_bits > LANE_BITS};
     form->layouts = assign_layouts(survey, facts, options);
@@ -76,8 +77,11 @@ static Refusal plan_form(const Planner *planner, const Candidate *candidate, For
     plan_loops(form);
     if (roles) {
         refusal = size_roles(form, roles, candidate->stages, candidate->blocks, candidate->registers);
+        form->is_crowded = roles->blocks > 1;
         return refusal.reason || !candidate->has_box_store ? refusal : plan_box_store(form);
     }
+    /* Each such block falls to one of a multiprocessor's four schedulers, and keeps it busy. */
+    form->is_crowded = form->threads == WARP_THREADS && has_op(form->survey, OP_DOT);
     return form->target->generation && !form->has_async_multiplies ? first_dot_refusal(form) : (Refusal){0};
 }
 
@@ -87,6 +91,28 @@ int register_limit(const Form *form)
         return form->roles->consumer_registers[true];
     const int asked = form->survey->kernel->options.most_registers;
     return minimum(registers_for_blocks(form->threads, 1), asked ? asked : MAX_REGISTERS);
+}
+
+/* Left to itself, ptxas often takes a few registers too many for the next block to fit. Returns the limit to set a
+ * target's function that has no producer, or 0. */
+static int squeezed_registers(const Form *form, int estimate)
+{
+    static const struct {
+        int threads, least, most, limit; /* the limit for estimates from least to most */
+    } SQUEEZES[] = {{128, 0, 76, 64}, {256, 0, 76, 64}, {256, 120, 152, 128}, {128, 160, 176, 168}};
+    if (!form->target->generation || form->roles || !form->techniques.is_tuned || !may_add_warps(form->survey))
+        return 0;
+    for (int i = 0; i < COUNT_OF(SQUEEZES); i++)
+        if (form->threads == SQUEEZES[i].threads && estimate >= SQUEEZES[i].least && estimate <= SQUEEZES[i].most &&
+            instructions_fit(form, SQUEEZES[i].limit))
+            return SQUEEZES[i].limit;
+    return 0;
+}
+
+int likely_registers(const Form *form, int estimate)
+{
+    const int squeezed = squeezed_registers(form, estimate);
+    return squeezed ? squeezed : minimum(estimate, register_limit(form));
 }
 
 Attempt try_candidate(const Planner *planner, const Candidate *candidate)
@@ -101,10 +127,12 @@ Attempt try_candidate(const Planner *planner, const Candidate *candidate)
         return attempt;
     }
     attempt.registers = estimate_registers(code);
-    attempt.blocks = form->roles
-                         ? form->roles->blocks
-                         : count_resident_blocks(form->target, form->threads,
-                                                 minimum(attempt.registers, register_limit(form)), code->shared_bytes);
+    const int registers = likely_registers(form, attempt.registers);
+    attempt.blocks = form->roles ? form->roles->blocks
+                                 : count_resident_blocks(form->target, form->threads, registers, code->shared_bytes);
+    if (squeezed_registers(form, attempt.registers) &&
+        attempt.blocks == count_resident_blocks(form->target, form->threads, registers, 0))
+        form->least_blocks = attempt.blocks;
     if (code->shared_bytes > form->target->shared_bytes)
         attempt.refusal = (Refusal){planner->span, string_format(planner->arena, "it needs %d KiB of shared memory",
                                                                  (code->shared_bytes + 1023) / 1024)};

@@ -45,6 +45,8 @@ typedef struct Attempt {
 
 /* Every choice of stages, warps, roles and configs comes through here. */
 Attempt try_candidate(const Planner *planner, const Candidate *candidate);
+/* What such a thread is likely to get, if it is estimated to need this many. */
+int likely_registers(const Form *form, int estimate);
 /* What a thread that computes may have of registers. */
 int register_limit(const Form *form);
 

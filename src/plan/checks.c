@@ -51,9 +51,12 @@ static void find_needs(const CheckFinder *checker, const Assumption *promised)
     }
 }
 
-/* A test made while the kernel runs costs nothing beside an access that is made once, after the dots. */
+/* A test made while the kernel runs costs nothing beside an access that is made once, after the dots. Nor is a small
+ * load worth losing the tiles' variant for. */
 static bool is_hot(const Survey *survey, const Op *access)
 {
+    if (!may_gain_vectors(survey, access))
+        return false;
     if (access->kind == OP_FETCH || (access->kind == OP_LOAD && surveyed(survey, result(access))->feeds_dot))
         return true;
     for (const Op *outer = access->parent->parent; outer; outer = outer->parent->parent)
@@ -106,7 +109,7 @@ static const Assumption *find_hot_needs(CheckFinder *checker, const Assumption *
 {
     const Survey *survey = checker->form->survey;
     for (int i = 0; i < survey->ops.count; i++)
-        if (may_gain_vectors(survey, survey->ops.items[i]))
+        if (may_gain_vectors(survey, survey->ops.items[i]) || is_spread_load(survey, survey->ops.items[i]))
             PUSH(checker->arena, checker->accesses, survey->ops.items[i]);
     checker->needs = NEW_ARRAY(checker->arena, Assumption *, checker->accesses.count);
     find_needs(checker, promised);

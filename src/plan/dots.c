@@ -4,7 +4,7 @@
 #include "layout/dot_layout.h"
 
 enum { FMA_SLICE_BITS = 2, MAX_UNROLLED_FMAS = 1024, MIN_UNROLLED_FMAS = 256 };
-enum { MAX_PARTIAL_N_BITS = 7, REGISTERS_BESIDE_SUMS = 32 };
+enum { MAX_PARTIAL_N_BITS = 7, MAX_OPS_OF_OPERAND = 256 };
 
 static int element_bits(const Value *value)
 {
@@ -51,17 +51,15 @@ static DotSide make_side(const Op *dot, int index, const Layout *result_layout, 
 }
 
 /* Rows run as the writers' vectors do, unless a unit that reads the tile needs them along K. */
-static Arrangement arrange_side(const Form *form, const DotSide *side)
+static Arrangement arrange_side(const Form *form, const Op *dot, const DotSide *side)
 {
     const Value *value = without_views(side->value);
     if (!form->techniques.has_swizzled_operands)
         return arrange_rows(value);
     const bool has_panels = form->target->matrix->reads_shared_memory;
-    const Layout *layout = natural_layout(form->layouts, value);
-    const bool has_vector = layout->registers.count && layout->thread[0] == layout->registers.bits[0] + 1;
-    const int fastest = has_vector ? layout->registers.bits[0] : layout->thread[0];
+    const int fastest = fastest_bit(form->layouts, value);
     BitList order = {0};
-    if (has_panels && type_bytes(value->type) != 2)
+    if (has_panels && type_bytes(value->type) != 2 && dot_suits_tensor_cores(dot))
         list_add_set(&order, bits_in_root(side, bit_range(side->first_k, side->num_k_bits)));
     else if (fastest != COPIES)
         list_add_set(&order, axis_around(value->type.shape, fastest));
@@ -69,14 +67,47 @@ static Arrangement arrange_side(const Form *form, const DotSide *side)
     return arrange_operand(value, &order, has_panels);
 }
 
+/* Whether the value can be computed in any layout, because nothing that goes into it has a home. */
+static bool floats_freely(const Form *form, const Value *value, int *budget)
+{
+    if (!is_block(value))
+        return true;
+    if (form->layouts->homes[value->id] || --*budget < 0)
+        return false;
+    for (int i = 0; i < value->op->operands.count; i++)
+        if (operand(value->op, i) && !floats_freely(form, operand(value->op, i), budget))
+            return false;
+    return true;
+}
+
+/* What is unpacked from a smaller tile would reach its own an element at a time. It is computed by vectors instead. */
+static const Layout *writing_layout(const Form *form, const Value *value, const Arrangement *tile)
+{
+    const Layouts *layouts = form->layouts;
+    const Layout *natural = natural_layout(layouts, value);
+    BitList order = {.count = value_bits(value)};
+    for (int bit = 0; bit < order.count; bit++)
+        order.bits[tile->position[bit]] = (int8_t)bit;
+    const int width =
+        minimum(VECTOR_BYTE_BITS - element_bits(value), maximum(order.count - layouts->num_thread_bits, 0));
+    const BitList half = list_slice(&order, 0, maximum(width - 1, 0));
+    const bool is_fast = !(list_set(&half) & ~list_set(&natural->registers)) && !layout_copies(natural, ~0U);
+    int budget = MAX_OPS_OF_OPERAND;
+    if (is_fast || !form->techniques.is_tuned || !floats_freely(form, value, &budget))
+        return natural;
+    return keep_layout(layouts, layout_blocked(&order, width, layouts->num_thread_bits));
+}
+
 /* The tile of the value under the side's views. All dots that read a value share one. */
-static const Arrangement *find_tile(const Form *form, const DotSide *side)
+static void give_tile(const Form *form, const Op *dot, DotSide *side)
 {
     const Value *value = without_views(side->value);
-    if (form->tiles[value->id])
-        return form->tiles[value->id];
-    const Arrangement tile = arrange_side(form, side);
-    return form->tiles[value->id] = arena_copy(form->survey->kernel->arena, &tile, sizeof tile);
+    if (!form->tiles[value->id]) {
+        const Arrangement tile = arrange_side(form, dot, side);
+        form->tiles[value->id] = arena_copy(form->survey->kernel->arena, &tile, sizeof tile);
+    }
+    side->tile = form->tiles[value->id];
+    side->writers = writing_layout(form, value, side->tile);
 }
 
 /* Whether a floating value is computed from fetched tiles whose rows run along K, and no two warps would repeat that.
@@ -108,26 +139,42 @@ static bool is_at_hand(const Form *form, const DotSide *side)
     return !is_made_by(root, OP_FETCHED);
 }
 
-/* Lane l holds word l % 4 of row l / 4, in each matrix of 8 rows of 16 bytes. */
-static DotSide plan_fragments(const Form *form, const Op *dot, int index)
+/* Lane l holds word l % 4 of row l / 4, in each matrix of 8 rows of 16 bytes. With `takes_pairs` it holds two
+ * neighbouring words of a row instead. That only reorders the products, as long as both sides do it. */
+static DotSide fragments_of(const Form *form, const Op *dot, int index, bool takes_pairs)
 {
     const int bits = element_bits(operand(dot, index));
     DotSide side = make_side(dot, index, form->layouts->of_ops[dot->id], matrix_units[MATRIX_MMA].k_byte_bits - bits);
     side.word_bits = trailing_zeros(WORD_BYTES) - bits;
     const int k = side.first_k + side.word_bits, own = side.first_own;
-    const int8_t lanes[LANE_BITS] = {(int8_t)k, (int8_t)(k + 1), (int8_t)own, (int8_t)(own + 1), (int8_t)(own + 2)};
+    const int lanes[LANE_BITS] = {k + takes_pairs, k + takes_pairs + 1, own, own + 1, own + 2};
     for (int bit = 0; bit < LANE_BITS; bit++)
-        side.layout.thread[bit] = lanes[bit];
+        side.layout.thread[bit] = (int8_t)lanes[bit];
     if (index == 0)
         list_add(&side.words, own + MATRIX_ROW_BITS);
-    list_add(&side.words, k + 2);
+    list_add(&side.words, takes_pairs ? k : k + 2);
     const BitList tiles = list_filter(&side.layout.registers, ~bit_range(own, MATRIX_ROW_BITS));
     side.words = list_with_prefix(&tiles, &side.words);
+    return side;
+}
+
+/* A dot's sums lie in pairs, so as tf32 they can stay in their threads only if the next dot takes them so. */
+static bool suits_pairs(const Form *form, const Op *dot)
+{
+    const DotSide left = fragments_of(form, dot, 0, true);
+    return form->techniques.is_tuned && type_bytes(left.value->type) == WORD_BYTES &&
+           form->layouts->homes[without_views(left.value)->id] && is_at_hand(form, &left);
+}
+
+static DotSide plan_fragments(const Form *form, const Op *dot, int index, bool takes_pairs)
+{
+    DotSide side = fragments_of(form, dot, index, takes_pairs);
+    const int bits = element_bits(side.value), own = side.first_own;
     if (is_at_hand(form, &side))
         return side;
 
-    side.tile = find_tile(form, &side);
-    const bool is_direct = lies_at(&side, side.first_k, VECTOR_BYTE_BITS - bits, 0);
+    give_tile(form, dot, &side);
+    const bool is_direct = !takes_pairs && lies_at(&side, side.first_k, VECTOR_BYTE_BITS - bits, 0);
     side.transposes = !is_direct && bits == 1 && lies_at(&side, own, MATRIX_ROW_BITS, 0);
     side.source = is_direct || side.transposes ? FROM_MATRICES : FROM_ELEMENTS;
     side.matrix_bits = side.source == FROM_MATRICES ? minimum(side.words.count, 2) : 0;
@@ -145,7 +192,7 @@ static bool describe_side(DotSide *side, int own_bits)
     const bool runs_along_k = width <= side->num_k_bits && lies_at(side, side->first_k, width, 0) &&
                               lies_at(side, side->first_own, own_bits, width);
     const bool has_whole_panels =
-        own_bits == width ||
+        own_bits <= width ||
         (own_bits > width && next_panel >= 0 && lies_at(side, side->first_own + width, own_bits - width, next_panel));
     const bool runs_across_k = tile->element_bytes == 2 && has_whole_panels &&
                                lies_at(side, side->first_own, width, 0) &&
@@ -159,9 +206,20 @@ static bool describe_side(DotSide *side, int own_bits)
     return true;
 }
 
-int registers_of_instruction(int n_bits)
+/* What a thread needs for one wgmma of 2^n_bits columns, and for the little that must live beside it. */
+static int registers_of_instruction(int n_bits)
 {
     return (1 << n_bits) / 2 + REGISTERS_BESIDE_SUMS;
+}
+
+bool instructions_fit(const Form *form, int registers)
+{
+    for (int i = 0; i < form->survey->ops.count; i++) {
+        const DotForm *dot = form->dots[form->survey->ops.items[i]->id];
+        if (dot && dot->unit->reads_shared_memory && registers_of_instruction(dot->n_bits) > registers)
+            return false;
+    }
+    return true;
 }
 
 /* The columns of one instruction: all that a warp has, as far as the unit and the registers allow. */
@@ -190,17 +248,19 @@ static const char *plan_descriptors(const Form *form, const Op *dot, DotForm *pl
         return string_format(arena, "%s takes %d warps", unit->name, 1 << (unit->thread_bits - LANE_BITS));
     if (shape.batch || shape.m < unit->m_bits)
         return string_format(arena, "%s takes at least %d rows, and no batch axis", unit->name, 1 << unit->m_bits);
+    if (dot->as.dot.allow_tf32x3)
+        return "its operands are split in registers";
     if (dot->as.dot.imprecise_depth < 1 << slice_bits)
         return "max_num_imprecise_acc is less than the depth of one instruction";
     plan->n_bits = instruction_columns(form, dot, plan);
     if (plan->n_bits < unit->least_n_bits)
         return "a thread has too few registers";
     plan->sides[1] = make_side(dot, 1, form->layouts->of_ops[dot->id], slice_bits);
-    plan->sides[1].tile = find_tile(form, &plan->sides[1]);
+    give_tile(form, dot, &plan->sides[1]);
     if (!describe_side(&plan->sides[1], plan->n_bits))
         return type_bytes(operand(dot, 1)->type) == 2 ? "the rows of the right operand's tile do not suit it"
                                                       : "a right operand of 8 or 32 bits must run along K in memory";
-    plan->sides[0] = plan_fragments(form, dot, 0);
+    plan->sides[0] = plan_fragments(form, dot, 0, false);
     describe_side(&plan->sides[0], unit->m_bits);
     plan->unit = unit;
     return NULL;
@@ -230,7 +290,7 @@ static void plan_fmas(const Form *form, const Op *dot, DotForm *plan)
         DotSide *side = &plan->sides[i];
         *side = make_side(dot, i, layout, slice_bits);
         list_add_set(&side->layout.registers, bit_range(side->first_k, slice_bits));
-        side->tile = find_tile(form, side);
+        give_tile(form, dot, side);
         side->source = FROM_ELEMENTS;
     }
     const int per_slice = 1 << (layout->registers.count + slice_bits);
@@ -266,7 +326,7 @@ static DotForm plan_dot(const Form *form, const Op *dot)
     plan.unit = &matrix_units[MATRIX_MMA];
     plan.n_bits = plan.unit->least_n_bits;
     for (int i = 0; i < 2; i++)
-        plan.sides[i] = plan_fragments(form, dot, i);
+        plan.sides[i] = plan_fragments(form, dot, i, suits_pairs(form, dot));
     return plan;
 }
 

@@ -4,12 +4,15 @@
 
 #include "plan/form.h"
 
+/* What a thread needs beside the sums of its multiplies, at the least. */
+enum { REGISTERS_BESIDE_SUMS = 32 };
+
 /* After the accesses, which arrange the fetched tiles. */
 void plan_dots(Form *form);
 /* Why the first dot is not on the target's own unit. */
 Refusal first_dot_refusal(const Form *form);
-/* What a thread needs for one wgmma of 2^n_bits columns, and for the little that must live beside it. */
-int registers_of_instruction(int n_bits);
+/* ptxas refuses a wgmma whose sums do not fit in the registers that a thread has at launch. */
+bool instructions_fit(const Form *form, int registers);
 
 /* Which bit of the tile's offset an index bit of the side sets, or -1. */
 int tile_position(const DotSide *side, int bit);

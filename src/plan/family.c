@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "ir/validate.h"
+#include "plan/distinct.h"
 #include "plan/ideas.h"
 #include "plan/pack.h"
 #include "plan/split.h"
@@ -117,7 +118,7 @@ static void warn_unless_fits(const Planner *planner, const FunctionList *functio
 static void plan_portable(FamilySearch *search)
 {
     const Planner *planner = search->planner;
-    Schedule schedule = {&portable_target, first_warps(search), .limits = {MAX_SHARED_BYTES, 0}};
+    Schedule schedule = {&portable_target, first_warps(search), .limits.ring_bytes = MAX_SHARED_BYTES};
     const ScheduleOutcome usual = settle_warps(search, &schedule);
     if (usual.refusal.reason)
         refuse_size(planner, &usual);
@@ -167,7 +168,7 @@ static void plan_packed(FamilySearch *search)
     if (kernel) {
         validate_kernel(search->planner->diagnostics, kernel, "packing");
         const ScheduleOutcome outcome =
-            try_schedule(search->planner, kernel, &(Schedule){&portable_target, kernel->num_warps, .limits = {0, 0}});
+            try_schedule(search->planner, kernel, &(Schedule){&portable_target, kernel->num_warps, .limits = {0}});
         refusal = refuse_packed(kernel, &outcome);
         if (!refusal.reason)
             add_functions(search, &outcome.functions, 0, false);
@@ -179,13 +180,16 @@ static void plan_packed(FamilySearch *search)
 static bool plan_generation(FamilySearch *search, const Target *target, bool has_producer)
 {
     Arena *arena = search->planner->arena;
-    const PipelineLimits limits = {target->shared_bytes, has_producer ? MIN_STAGES : 0};
+    const PipelineLimits limits = {target->shared_bytes, .least_stages = has_producer ? MIN_STAGES : 0};
     Schedule schedule = {target, first_warps(search), limits, .has_producer = has_producer};
     const ScheduleOutcome outcome = settle_warps(search, &schedule);
     reject(search, string_format(arena, "%s on %s", has_producer ? "a producer" : target->matrix->name, target->name),
            outcome.refusal);
+    /* Other orders alone would leave the usual one to portable code. */
+    if (!outcome.functions.count || (has_producer && outcome.functions.items[0].form->kind == VARIANT_REORDERED))
+        return false;
     add_functions(search, &outcome.functions, 0, false);
-    return outcome.functions.count > 0;
+    return true;
 }
 
 /* The same, with a producer, and a loop that clusters can share if it allows that. */
@@ -256,10 +260,26 @@ static Family plan_level(const Planner *asked, const Kernel *kernel)
     }
 }
 
+/* Where every named GPU has functions of its own for other orders of the operands, the portable ones would not run. */
+static void drop_unreached_orders(FamilySearch *search)
+{
+    FunctionList *functions = &search->family.functions;
+    const Form *last = functions->items[functions->count - 1].form;
+    if (!last->target->generation || last->kind != VARIANT_REORDERED || search->planner->targets.count != 1)
+        return;
+    int kept = 0;
+    for (int i = 0; i < functions->count; i++)
+        if (functions->items[i].form->target->generation || functions->items[i].form->kind != VARIANT_REORDERED)
+            functions->items[kept++] = functions->items[i];
+    functions->count = kept;
+}
+
 Family plan_family(const Planner *planner, const Kernel *kernel)
 {
     if (planner->techniques.level)
         return plan_level(planner, kernel);
+    if (planner->techniques.is_tuned)
+        kernel = load_distinct_elements(kernel, planner->promised);
     FamilySearch search = {planner, kernel, survey_kernel(kernel), .family = {.asked_level = LEVEL_NONE}};
     plan_portable(&search);
     if (planner->techniques.is_tuned && !planner->is_sketch)
@@ -268,5 +288,6 @@ Family plan_family(const Planner *planner, const Kernel *kernel)
         if (planner->targets.items[i]->generation && planner->techniques.has_generations &&
             has_op(&search.source, OP_DOT))
             plan_for_target(&search, planner->targets.items[i]);
+    drop_unreached_orders(&search);
     return search.family;
 }

@@ -74,7 +74,10 @@ typedef enum VectorWay {
 /* A way to fetch a tile element by element, with neighbouring lanes on neighbouring elements of one axis. */
 typedef struct NarrowFetch {
     const Layout *layout;
-    int unit_stride; /* the parameter that must be 1; or -1 */
+    BitList batch; /* its first register bits: evenly spaced elements, which are in flight together */
+    /* If `stride` is not -1, this way is for an array that lies the other way round than its check hopes. That
+     * parameter is then greater than the other axis's, or than 1 if `other_stride` is -1. */
+    int stride, other_stride;
     bool is_unwrapped;
     BoxTests tests; /* then: that no `%` or `where` moves an element, so that a thread needs no address for each */
 } NarrowFetch;
@@ -125,6 +128,7 @@ typedef struct DotSide {
     BitList k_bits; /* those of the loop over slices */
     OperandSource source;
     const Arrangement *tile; /* of the value under its views; NULL from registers */
+    const Layout *writers;   /* in which threads fill that tile, unless it is fetched */
     bool transposes;         /* the tile's rows run along M or N */
     /* A fragment is made of words, each of 2^word_bits elements that are consecutive in K. */
     int word_bits;
@@ -184,6 +188,8 @@ typedef struct Form {
     int threads;
     bool may_declare_tiles; /* as __shared__ arrays of their own, if they are small enough for that */
     uint32_t reversed_axes; /* of the grid: their programs start from the far end */
+    int least_blocks;       /* on a multiprocessor, for which ptxas is to save registers; or 0 */
+    bool is_crowded;        /* its speed depends on how evenly its blocks are spread over the multiprocessors */
     bool starts_early;      /* while the stream's previous kernel is ending */
 
     VariantKind kind;

@@ -122,8 +122,45 @@ static void hoist_in_region(Hoister *hoister, Region *region)
     }
 }
 
+/* Whether it is a scalar that every trip would compute alike. */
+static bool is_invariant(const Value *value, const Op *loop, int *budget)
+{
+    if (!region_defines(loop->regions[0], value) && !(loop->regions[1] && region_defines(loop->regions[1], value)))
+        return true;
+    if (!value->op || !op_is_formula(value->op) || is_block(value) || --*budget < 0)
+        return false;
+    for (int i = 0; i < value->op->operands.count; i++)
+        if (!is_invariant(operand(value->op, i), loop, budget))
+            return false;
+    return true;
+}
+
+static void move_before_loop(Op *op, Op *loop)
+{
+    for (int i = 0; i < op->operands.count; i++)
+        if (operand(op, i)->op && operand(op, i)->op->parent == op->parent)
+            move_before_loop(operand(op, i)->op, loop);
+    op_remove(op);
+    region_insert(loop->parent, loop, op);
+}
+
+/* nvcc leaves a division of integers in its loop, for fear of a fault. Ours have none. */
+static void hoist_divisions(Kernel *kernel)
+{
+    const OpList ops = region_ops(kernel->arena, kernel->body);
+    for (int i = 0; i < ops.count; i++) {
+        Op *op = ops.items[i], *loop = op->parent->parent;
+        const bool divides = (op->kind == OP_DIVIDE || op->kind == OP_REMAINDER) && type_is_integer(result(op)->type) &&
+                             !is_made_by(operand(op, 1), OP_CONSTANT);
+        int budget = MAX_MOVED;
+        if (divides && loop && is_counted_loop(loop) && is_invariant(result(op), loop, &budget))
+            move_before_loop(op, loop);
+    }
+}
+
 void pass_hoist(Kernel *kernel)
 {
+    hoist_divisions(kernel);
     static const OpKind kinds[] = {OP_LOAD, OP_REDUCE, OP_DOT};
     Hoister hoister = {.kernel = kernel,
                        .waits_for = NEW_ARRAY(kernel->arena, int, kernel->num_values),

@@ -23,12 +23,14 @@ static bool is_worth_unrolling(const Form *form, const Op *loop)
 /* A loop that only adds up small loads has too few in flight. Returns how many trips to overlap, or 0. */
 static int overlapped_trips(const Form *form, const Op *loop)
 {
-    enum { BYTES_IN_FLIGHT = 160, MIN_TRIPS = 4, MAX_TRIPS = 8 };
+    enum { BYTES_IN_FLIGHT = 160, MAX_ELEMENTS = 64, MIN_TRIPS = 4, MAX_TRIPS = 8 };
     if (!only_gathers(loop))
         return 0;
-    int bytes = 0;
+    int bytes = 0, elements = 0;
     bool is_masked = false;
     FOR_EACH_OP (op, loop->regions[0]) {
+        if (op->results.count)
+            elements = maximum(elements, 1 << value_bits(result(op)) >> form->layouts->num_thread_bits);
         if (op->kind != OP_LOAD)
             continue;
         bytes += type_bytes(result(op)->type) << maximum(value_bits(result(op)) - form->layouts->num_thread_bits, 0);
@@ -36,7 +38,8 @@ static int overlapped_trips(const Form *form, const Op *loop)
     }
     /* nvcc unrolls by itself where no load has a predicate. */
     int trips = is_masked ? MAX_TRIPS : 0;
-    while (trips * bytes > BYTES_IN_FLIGHT)
+    /* Small loads may feed much arithmetic, whose copies would outgrow the instruction cache. */
+    while (trips * bytes > BYTES_IN_FLIGHT || trips * elements > MAX_ELEMENTS)
         trips /= 2;
     return trips >= MIN_TRIPS ? trips : 0;
 }
@@ -108,11 +111,11 @@ static unsigned find_readers(const Form *form, const Value *value)
     return readers;
 }
 
-static bool has_boxes(const Form *form)
+static bool others_have_boxes(const Form *form, const Op *loop)
 {
     for (int i = 0; i < form->survey->ops.count; i++) {
-        const AccessForm *access = access_form(form, form->survey->ops.items[i]);
-        if (access && access->box)
+        const Op *op = form->survey->ops.items[i];
+        if (op->kind == OP_FETCH && op->parent != loop->regions[1] && access_form(form, op)->box)
             return true;
     }
     return false;
@@ -126,8 +129,8 @@ static void plan_fences(const Form *form, const Op *loop, LoopForm *plan)
         const unsigned readers = find_readers(form, result(op));
         const Box *box = access_form(form, op->as.fetch)->box;
         plan->has_async_readers |= (readers & READ_BY_UNIT) != 0;
-        /* Any loop's TMA may be the next to write these bytes. */
-        plan->fences_reads |= (readers & READ_BY_THREADS) && has_boxes(form);
+        /* Another loop's TMA may be the next to write these bytes. */
+        plan->fences_reads |= (readers & READ_BY_THREADS) && (box || others_have_boxes(form, loop));
         plan->fences_copies |= (readers & READ_BY_UNIT) && !(box && box->is_nearly_sure);
     }
 }

@@ -97,9 +97,8 @@ static bool is_small_load(const Splitter *splitter, const Op *op)
     if (op->kind != OP_LOAD || splitter->stays[result(op)->id] || op_has_effect(op))
         return false;
     const ValueSurvey *known = surveyed(splitter->survey, result(op));
-    const bool is_number = type_is_float(result(op)->type) && type_bytes(result(op)->type) >= MIN_ASYNC_BYTES;
-    return is_number && !known->is_address && known->varying == all_bits(result(op)) &&
-           is_small_operand(splitter->survey, result(op));
+    return type_bytes(result(op)->type) >= MIN_ASYNC_BYTES && !known->is_address &&
+           known->varying == all_bits(result(op)) && is_small_operand(splitter->survey, result(op));
 }
 
 static void need_operands_early(Splitter *splitter, const Op *op)
@@ -189,6 +188,19 @@ static void build_fetch_region(const Splitter *splitter, const bool *is_tile)
     region_insert(fetch, NULL, op_clone(kernel, yield, mapping));
 }
 
+/* A stage that no trip would fill only keeps other blocks off the multiprocessor. A loop that is so small that it keeps
+ * none off fetches all its tiles at once. */
+static int fitting_stages(const Kernel *kernel, const Op *loop, int64_t stage_bytes)
+{
+    enum { FEW_TRIPS = 4, SPARE_BYTES_OF_WARP = 6 * 1024 };
+    const int asked = loop->as.loop.num_stages ? loop->as.loop.num_stages : kernel->num_stages;
+    int64_t trips = 0;
+    if (asked < MIN_STAGES || !has_constant_trips(loop, &trips))
+        return asked;
+    const bool is_small = trips <= FEW_TRIPS && (trips + 1) * stage_bytes <= SPARE_BYTES_OF_WARP * kernel->num_warps;
+    return is_small ? maximum((int)trips + 1, MIN_STAGES) : trips < asked ? maximum((int)trips, MIN_STAGES) : asked;
+}
+
 static void split_loop(Kernel *kernel, const Survey *survey, Op *loop, PipelineLimits limits)
 {
     Arena *arena = kernel->arena;
@@ -206,12 +218,8 @@ static void split_loop(Kernel *kernel, const Survey *survey, Op *loop, PipelineL
 
     bool *is_tile = NEW_ARRAY(arena, bool, kernel->num_ops);
     const int64_t stage_bytes = choose_fetches(&splitter, is_tile);
-    int asked = loop->as.loop.num_stages ? loop->as.loop.num_stages : kernel->num_stages;
-    /* A stage that no trip would fill only keeps other blocks off the multiprocessor. */
-    int64_t trips = 0;
-    if (has_constant_trips(loop, &trips) && trips < asked)
-        asked = maximum((int)trips, MIN_STAGES);
-    const int wanted = maximum(asked, limits.least_stages);
+    const int asked = fitting_stages(kernel, loop, stage_bytes);
+    const int wanted = maximum(minimum(asked, limits.most_stages ? limits.most_stages : asked), limits.least_stages);
     const int stages = stage_bytes ? minimum(wanted, (int)(limits.ring_bytes / stage_bytes)) : 0;
     if (stages < MIN_STAGES)
         return;

@@ -10,6 +10,7 @@ enum { MIN_STAGES = 2 };
 typedef struct PipelineLimits {
     int ring_bytes;   /* the most shared memory that one loop's stages may take */
     int least_stages; /* however few the source asks for */
+    int most_stages;  /* however many; 0 for no limit */
 } PipelineLimits;
 
 /* Turns each FOR that allows it into a PIPELINE. */

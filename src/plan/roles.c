@@ -12,6 +12,8 @@
 
 enum { MAX_BOUND_DEPTH = 8, MAX_BLOCKS_WITH_ROLES = 3, LARGE_STAGE_BYTES = 16 * 1024, SMALL_STAGE_BYTES = 8 * 1024 };
 
+/* A loop of this many trips is short. But with huge stages there would be few blocks in any case. */
+enum { FEW_TRIPS = 4, HUGE_STAGE_BYTES = 32 * 1024 };
 /* What a producer's thread keeps: if all tiles are strided; if it has an address for each row, or gathers elements. */
 enum { STRIDING_REGISTERS = 40, GATHERING_REGISTERS = 72 };
 
@@ -174,23 +176,34 @@ static int consumer_registers(const Form *form, int blocks, bool is_tuned)
     return (at_entry + spare / consumers) / REGISTER_UNIT * REGISTER_UNIT;
 }
 
-/* ptxas refuses a wgmma whose sums do not fit in the registers that a thread has at launch. */
 static bool has_room_at_entry(const Form *form, int blocks)
 {
     const int at_entry = registers_for_blocks(form->threads, blocks);
+    return instructions_fit(form, at_entry) && at_entry >= producer_registers(form, false);
+}
+
+/* The sums that one loop's multiplies keep in flight, with the little that must live beside them. */
+static int least_consumer_registers(const Form *form)
+{
+    int most = 0;
     for (int i = 0; i < form->survey->ops.count; i++) {
-        const DotForm *dot = form->dots[form->survey->ops.items[i]->id];
-        if (dot && dot->unit->reads_shared_memory && registers_of_instruction(dot->n_bits) > at_entry)
-            return false;
+        const Op *loop = form->survey->ops.items[i];
+        int sums = 0;
+        for (int j = 0; loop->kind == OP_PIPELINE && j < loop->results.count; j++) {
+            const Layout *home = form->layouts->homes[loop->results.items[j]->id];
+            sums += home && home->is_from_dot ? 1 << home->registers.count : 0;
+        }
+        most = maximum(most, sums);
     }
-    return at_entry >= producer_registers(form, false);
+    return most + REGISTERS_BESIDE_SUMS;
 }
 
 /* A second block keeps the tensor cores busy while the first does other work, which is worth a tight fit. A third is
  * not. */
 static bool has_room_for_consumers(const Form *form, int blocks, int registers)
 {
-    return consumer_registers(form, blocks, true) >= registers + (blocks > 2 ? SPARE_REGISTERS : -SQUEEZED_REGISTERS);
+    const int wanted = registers + (blocks > 2 ? SPARE_REGISTERS : -SQUEEZED_REGISTERS);
+    return consumer_registers(form, blocks, true) >= maximum(wanted, least_consumer_registers(form));
 }
 
 int blocks_for_roles(const Form *form, int registers)
@@ -213,6 +226,62 @@ static void return_spare_registers(const Form *form, Roles *roles, int needed)
     }
 }
 
+static bool has_only_short_loops(const Survey *survey)
+{
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        int64_t trips = 0;
+        if (op->kind == OP_PIPELINE && (op->parent->parent || !has_constant_trips(op, &trips) || trips > FEW_TRIPS))
+            return false;
+    }
+    return true;
+}
+
+/* Whether its loops only add up products, one of whose factors the threads must first compute from a tile. */
+static bool prepares_factors(const Survey *survey)
+{
+    bool prepares = false;
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        if (!is_in_pipeline(op))
+            continue;
+        if (op_has(op, WRITES_MEMORY) || (op->kind == OP_DOT && surveyed(survey, result(op))->feeds_dot))
+            return false;
+        for (int side = 0; op->kind == OP_DOT && side < 2; side++) {
+            const Op *maker = without_views(operand(op, side))->op;
+            prepares |= maker && maker->parent == op->parent && op_has(maker, ELEMENTWISE);
+        }
+    }
+    return prepares;
+}
+
+/* Whether a tile's vectors lie at computed places, as in a convolution, and are too narrow for cp.async if they fail.
+ */
+static bool gathers_elements(const Form *form)
+{
+    for (int i = 0; i < form->survey->ops.count; i++) {
+        const Op *op = form->survey->ops.items[i];
+        const AccessForm *access = op->kind == OP_FETCH ? access_form(form, op) : NULL;
+        if (access && access->is_often_unaligned && !access->box && type_bytes(result(op)->type) < MIN_ASYNC_BYTES)
+            return true;
+    }
+    return false;
+}
+
+/* In these cases the threads are busy with other things than wgmma, and more blocks hide their waits better. */
+static const char *why_blocks_serve_better(const Form *form, const Roles *roles, bool reduces_in_loop)
+{
+    if (reduces_in_loop && roles->stage_bytes <= SMALL_STAGE_BYTES)
+        return "its loop reduces more than it fetches";
+    if (gathers_elements(form))
+        return "its tiles may have to be gathered element by element";
+    if (has_only_short_loops(form->survey) && roles->stage_bytes < HUGE_STAGE_BYTES)
+        return "its loops have only a few trips";
+    const bool is_narrow = form->threads == 2 * WARPGROUP_THREADS;
+    return is_narrow && prepares_factors(form->survey) ? "its one warpgroup computes the tiles that it multiplies"
+                                                       : NULL;
+}
+
 Refusal size_roles(const Form *form, Roles *roles, int stages, int blocks, int registers)
 {
     const Survey *survey = form->survey;
@@ -228,10 +297,11 @@ Refusal size_roles(const Form *form, Roles *roles, int stages, int blocks, int r
         return (Refusal){
             survey->kernel->span,
             "its tiles are small and its dots too short for wgmma, so many blocks without a producer serve it better"};
-    if (reduces_in_loop && roles->stage_bytes <= SMALL_STAGE_BYTES && form->techniques.is_tuned)
-        return (Refusal){
-            survey->kernel->span,
-            "its loop reduces more than it fetches, so the producer's registers are better spent on more blocks"};
+    const char *reason = form->techniques.is_tuned ? why_blocks_serve_better(form, roles, reduces_in_loop) : NULL;
+    if (reason)
+        return (Refusal){survey->kernel->span,
+                         string_format(survey->kernel->arena,
+                                       "%s, so the producer's registers are better spent on more blocks", reason)};
     roles->stages = stages;
     plan_split(form, roles);
     for (roles->blocks = blocks; roles->blocks > 1 && !has_room_at_entry(form, roles->blocks);)

@@ -64,8 +64,15 @@ static Attempt try_with_producer(const Planner *planner, Candidate *candidate)
         attempt = with_store;
     else if (!is_right)
         attempt = try_candidate(planner, candidate);
+    /* ptxas would then make each wgmma wait for the one before. */
+    const int needed = attempt.registers - TOLERATED_REGISTERS;
+    if (attempt.code && planner->techniques.is_tuned && needed > register_limit(attempt.form) &&
+        needed <= MAX_REGISTERS)
+        attempt.refusal = (Refusal){planner->span, "the consumers need the registers that a producer would take"};
     if (attempt.code) {
-        const int crowded = (shared_bytes_for_blocks(target, blocks) - rest) / stage_bytes;
+        /* Three blocks that fetch further ahead were measured to be slower. */
+        const int crowded = minimum((shared_bytes_for_blocks(target, blocks) - rest) / stage_bytes,
+                                    blocks > 2 ? GOOD_STAGES + 1 : MAX_RING_STAGES);
         attempt.code->least_shared_bytes =
             attempt.code->shared_bytes - (stages - minimum(crowded, stages)) * stage_bytes;
     }
@@ -150,12 +157,57 @@ ScheduleOutcome try_schedule(const Planner *planner, const Kernel *kernel, const
     return outcome;
 }
 
+/* The stages of the deepest ring, if other blocks would hide waits better than they do; else 0. That is so unless a
+ * loop does nothing but multiply, or stores as a recurrence does, which has few programs. */
+static int stages_to_trade(const Form *form)
+{
+    const Survey *survey = form->survey;
+    int stages = 0;
+    for (int i = 0; i < survey->ops.count && has_op(survey, OP_DOT); i++) {
+        const Op *loop = survey->ops.items[i];
+        if (loop->kind != OP_PIPELINE)
+            continue;
+        bool computes = false;
+        FOR_EACH_OP (op, loop->regions[0]) {
+            if (op->kind == OP_STORE)
+                return 0;
+            computes |= op_has(op, ELEMENTWISE) && is_block(result(op)) && surveyed(survey, result(op))->is_data;
+        }
+        stages = computes ? maximum(stages, loop->as.loop.num_stages) : stages;
+    }
+    return stages;
+}
+
+/* The most stages with which as many blocks share a multiprocessor as with the fewest. */
+static ScheduleOutcome trade_stages(const Planner *planner, const Kernel *kernel, Schedule schedule,
+                                    ScheduleOutcome asked)
+{
+    const DeviceFunction *usual = asked.functions.items;
+    if (!asked.functions.count || !planner->techniques.is_tuned)
+        return asked;
+    const int registers = likely_registers(usual->form, usual->registers);
+    if (usual->blocks >= count_resident_blocks(schedule.target, usual->form->threads, registers, 0))
+        return asked;
+    ScheduleOutcome best = asked;
+    for (int stages = MIN_STAGES; stages < stages_to_trade(usual->form); stages++) {
+        schedule.limits.most_stages = stages;
+        const ScheduleOutcome outcome = try_schedule(planner, kernel, &schedule);
+        if (outcome.functions.count < asked.functions.count ||
+            outcome.functions.items[0].blocks < maximum(usual->blocks + 1, best.functions.items[0].blocks))
+            break;
+        best = outcome;
+    }
+    return best;
+}
+
 ScheduleOutcome shrink_to_fit(const Planner *planner, const Kernel *kernel, Schedule schedule)
 {
     for (;;) {
         const ScheduleOutcome outcome = try_schedule(planner, kernel, &schedule);
-        if (outcome.excess_bytes <= 0 || !outcome.has_ring || schedule.has_producer)
+        if (!outcome.has_ring || schedule.has_producer)
             return outcome;
+        if (outcome.excess_bytes <= 0)
+            return trade_stages(planner, kernel, schedule, outcome);
         schedule.limits.ring_bytes =
             maximum(schedule.limits.ring_bytes - maximum(outcome.excess_bytes, BUDGET_STEP_BYTES), 0);
     }

@@ -21,8 +21,9 @@ static bool is_loaded_along(const Facts *facts, const Op *dot, int index, int ax
 
 static bool needs_swap(const Facts *facts, const Op *dot, const MatrixUnit *unit)
 {
-    return type_bytes(operand(dot, 1)->type) != 2 && dot_suits_tensor_cores(dot) && result(dot)->type.shape.rank == 2 &&
-           dot_shape(dot).n >= unit->m_bits && is_loaded_along(facts, dot, 0, 1) && is_loaded_along(facts, dot, 1, 1);
+    return type_bytes(operand(dot, 1)->type) != 2 && dot_suits_tensor_cores(dot) && !dot->as.dot.allow_tf32x3 &&
+           result(dot)->type.shape.rank == 2 && dot_shape(dot).n >= unit->m_bits && is_loaded_along(facts, dot, 0, 1) &&
+           is_loaded_along(facts, dot, 1, 1);
 }
 
 static void swap_dot(Kernel *kernel, Op *dot)

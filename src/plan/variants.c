@@ -8,6 +8,9 @@
 
 #include "ir/view.h"
 
+/* Beside DOT_LEFT and DOT_RIGHT: a left operand that comes through a ring. */
+enum { FETCHED_LEFT = 4 };
+
 /* A block access and the parameters that make it contiguous when they are 1, the last declared first. */
 typedef struct TrialAccess {
     const Op *op;
@@ -72,7 +75,12 @@ static bool is_minor_load(const Survey *survey, const Op *op)
 {
     int budget = 16;
     return op->kind == OP_LOAD && is_block(result(op)) && value_bytes(result(op)) >= VECTOR_BYTES &&
-           !has_op(survey, OP_DOT) && is_spread_over_rows(survey, result(op), &budget);
+           is_spread_over_rows(survey, result(op), &budget);
+}
+
+bool is_spread_load(const Survey *survey, const Op *op)
+{
+    return op->kind == OP_LOAD && surveyed(survey, result(op))->is_spread && value_bytes(result(op)) >= VECTOR_BYTES;
 }
 
 bool may_gain_vectors(const Survey *survey, const Op *op)
@@ -128,6 +136,29 @@ static void find_strides(VariantSearch *search)
                 access->strides[access->num_strides++] = index;
         }
     }
+}
+
+/* In `(batch_stride, step_stride, lane_stride)`, the middle one is 1 only if the last is too. So nothing is assumed of
+ * a stride of the same access that is declared right after the one guessed to be 1. */
+static void close_later_strides(VariantSearch *search)
+{
+    bool *is_open = arena_copy(search->survey->kernel->arena, search->is_open, (size_t)search->num_parameters);
+    for (int i = 0; i < search->accesses.count; i++) {
+        const TrialAccess *access = &search->accesses.items[i];
+        const int later = access->strides[0] + 1;
+        if (access->num_strides != 1 || access->is_minor || later == search->num_parameters ||
+            !type_is_integer(parameter(search, later)->type) ||
+            !is_only_multiplied(search->survey, parameter(search, later)))
+            continue;
+        Assumption *assumptions = assume_all_aligned(search);
+        assumptions[access->strides[0]].is_one = true;
+        find_facts(search->survey, assumptions, search->facts);
+        const int aligned = quality(search, access->op);
+        assumptions[later] = search->given[later];
+        find_facts(search->survey, assumptions, search->facts);
+        is_open[later] &= quality(search, access->op) == aligned;
+    }
+    search->is_open = is_open;
 }
 
 static bool keeps_quality(const VariantSearch *search, const Assumption *assumptions)
@@ -236,46 +267,68 @@ static void add_row_variants(VariantSearch search, Variants *variants, const Ass
                 has_minor_strides ? whole_assumptions(&stronger, plan_variant(&stronger, 0)) : whole);
 }
 
-/* A matrix product meets every order of its two operands. With more operands only those on the right, the weights,
- * are worth a variant; and none are where products are multiplied again, as in attention. */
-static unsigned sides_to_flip(const VariantSearch *search)
+/* In a loop, the branches round cut vectors keep the loads of one trip from overlapping those of the next. */
+static void add_whole_variant_for_loops(VariantSearch search, Variants *variants, const Assumption *aligned)
+{
+    bool loads_in_loop = false;
+    for (int i = 0; i < search.accesses.count; i++) {
+        const Op *op = search.accesses.items[i].op, *loop = op->parent->parent;
+        loads_in_loop |= op->kind == OP_LOAD && loop && loop->kind == OP_FOR;
+    }
+    if (loads_in_loop && !has_op(search.survey, OP_DOT) && !has_op(search.survey, OP_FETCH))
+        add_variant(&search, variants, VARIANT_WHOLE, whole_assumptions(&search, aligned));
+}
+
+/* How many arrays on these sides of dots could lie either way round: none, one, or 2 for more. */
+static int count_turnable(const VariantSearch *search, unsigned sides)
+{
+    int stride = -1;
+    for (int i = 0; i < search->accesses.count; i++) {
+        const TrialAccess *access = &search->accesses.items[i];
+        if (!(access->sides & sides) || access->num_strides < 2)
+            continue;
+        if (stride >= 0 && stride != access->strides[0])
+            return 2;
+        stride = access->strides[0];
+    }
+    return stride >= 0;
+}
+
+/* A matrix product meets every order of its two operands. With more operands, only those on the right, the weights, and
+ * a loop's one tile on the left are worth a variant; and none are where products are multiplied again, as in attention.
+ */
+static void add_reordered_variants(VariantSearch *search, Variants *variants)
 {
     for (int i = 0; i < search->survey->ops.count; i++) {
         const Op *op = search->survey->ops.items[i];
         if (op->kind == OP_DOT && surveyed(search->survey, result(op))->feeds_dot)
-            return 0;
+            return;
     }
-    unsigned sides = 0;
-    int strides[2] = {-1, -1};
-    for (int i = 0; i < search->accesses.count; i++) {
-        const TrialAccess *access = &search->accesses.items[i];
-        if (!access->sides || access->num_strides < 2)
-            continue;
-        int *stride = &strides[access->sides == DOT_RIGHT];
-        if (*stride >= 0 && *stride != access->strides[0])
-            return DOT_RIGHT;
-        *stride = access->strides[0];
-        sides |= access->sides == DOT_RIGHT ? DOT_RIGHT : DOT_LEFT;
-    }
-    return sides;
+    const int left = count_turnable(search, DOT_LEFT), right = count_turnable(search, DOT_RIGHT);
+    const bool is_product = left < 2 && right < 2;
+    const unsigned flips[] = {is_product ? DOT_LEFT : FETCHED_LEFT, DOT_RIGHT, DOT_LEFT | DOT_RIGHT};
+    const bool is_wanted[] = {count_turnable(search, flips[0]) == 1, right > 0, is_product && left && right};
+    for (int i = 0; i < COUNT_OF(flips); i++)
+        if (is_wanted[i])
+            add_variant(search, variants, VARIANT_REORDERED, plan_variant(search, flips[i]));
 }
 
-static void find_accesses(VariantSearch *search)
+static void find_accesses(VariantSearch *search, bool has_checks)
 {
     const Survey *survey = search->survey;
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
-        const unsigned sides =
-            op->kind == OP_FETCHED || op->kind == OP_LOAD ? surveyed(survey, result(op))->feeds_dot : 0;
+        unsigned sides = op->kind == OP_FETCHED || op->kind == OP_LOAD ? surveyed(survey, result(op))->feeds_dot : 0;
+        sides |= op->kind == OP_FETCHED && sides == DOT_LEFT ? FETCHED_LEFT : 0;
         if (op->kind != OP_FETCH && may_gain_vectors(survey, op->kind == OP_FETCHED ? op->as.fetch : op))
             PUSH(survey->kernel->arena, search->accesses,
                  ((TrialAccess){.op = op->kind == OP_FETCHED ? op->as.fetch : op, .sides = sides}));
-        else if (is_minor_load(survey, op))
+        else if (has_op(survey, OP_DOT) ? has_checks && is_spread_load(survey, op) : is_minor_load(survey, op))
             PUSH(survey->kernel->arena, search->accesses, ((TrialAccess){.op = op, .is_minor = true}));
     }
 }
 
-static VariantSearch start_search(const Survey *survey, const Assumption *given, const bool *is_open)
+static VariantSearch start_search(const Survey *survey, const Assumption *given, const bool *is_open, bool has_checks)
 {
     const Kernel *kernel = survey->kernel;
     VariantSearch search = {.survey = survey,
@@ -283,29 +336,29 @@ static VariantSearch start_search(const Survey *survey, const Assumption *given,
                             .is_open = is_open,
                             .num_parameters = kernel->body->arguments.count,
                             .facts = NEW_ARRAY(kernel->arena, Facts, kernel->num_values)};
-    find_accesses(&search);
+    find_accesses(&search, has_checks);
     find_strides(&search);
+    close_later_strides(&search);
     return search;
 }
 
 const Assumption *usual_assumptions(const Survey *survey, const Assumption *given, const bool *is_open)
 {
-    VariantSearch search = start_search(survey, given, is_open);
+    VariantSearch search = start_search(survey, given, is_open, false);
     return plan_variant(&search, 0);
 }
 
 Variants choose_variants(const Survey *survey, const Assumption *given, const bool *is_open)
 {
-    VariantSearch search = start_search(survey, given, is_open);
+    VariantSearch search = start_search(survey, given, is_open, true);
     Variants variants = {0};
     const Assumption *aligned = plan_variant(&search, 0);
-    if (works_on_rows(&search, aligned))
+    if (works_on_rows(&search, aligned)) {
         add_row_variants(search, &variants, aligned);
-    else
+    } else {
         add_variant(&search, &variants, VARIANT_SHARED, aligned);
-    const unsigned sides = sides_to_flip(&search);
-    for (unsigned flipped = 1; flipped <= sides; flipped++)
-        if (!(flipped & ~sides))
-            add_variant(&search, &variants, VARIANT_REORDERED, plan_variant(&search, flipped));
+        add_whole_variant_for_loops(search, &variants, aligned);
+    }
+    add_reordered_variants(&search, &variants);
     return variants;
 }

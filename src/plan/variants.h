@@ -31,6 +31,8 @@ Variants choose_variants(const Survey *survey, const Assumption *given, const bo
 const Assumption *usual_assumptions(const Survey *survey, const Assumption *given, const bool *is_open);
 /* Whether the op is an access that assumptions could make wider. */
 bool may_gain_vectors(const Survey *survey, const Op *op);
+/* Whether it loads a row that is spread over a block, so that a thread may want several of its elements. */
+bool is_spread_load(const Survey *survey, const Op *op);
 /* The widest vector that its addresses allow, as a logarithm; doubled, and one more if it is known to be aligned; and
  * with `weighs_mask` one more again if the mask cannot cut it. */
 int access_quality(const Facts *table, const Op *op, bool weighs_mask);

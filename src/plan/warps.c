@@ -89,9 +89,22 @@ static int thread_bits_for_code(const Survey *survey, int index_bits, int thread
     return thread_bits;
 }
 
+/* Whether a loop stores, and its threads never combine their elements. */
+static bool only_streams(const Op *loop, Arena *arena)
+{
+    const OpList ops = region_ops(arena, loop->regions[0]);
+    bool stores = false;
+    for (int i = 0; i < ops.count; i++) {
+        if (ops.items[i]->regions[0] && ops.items[i]->kind != OP_IF)
+            return false;
+        stores |= ops.items[i]->kind == OP_STORE;
+    }
+    return stores;
+}
+
 /* A loop's loads are waited for in every trip, and only other warps can fill that time. So a thread's part of a large
  * one is cut down. So is its part of a ring that leaves a multiprocessor room for few threads, as far as one vector. */
-static int thread_bits_for_loop(const Op *loop, int thread_bits)
+static int thread_bits_for_loop(const Op *loop, int thread_bits, Arena *arena)
 {
     enum { LARGE_LOAD_BYTES = 512, SMALL_LOAD_BYTES = 128, RING_BYTES = MAX_SHARED_BYTES >> MAX_THREAD_BITS };
     int64_t largest = 0, total = 0;
@@ -104,6 +117,10 @@ static int thread_bits_for_loop(const Op *loop, int thread_bits)
         thread_bits =
             maximum(thread_bits, minimum(trailing_zeros((uint64_t)largest / SMALL_LOAD_BYTES), MAX_THREAD_BITS - 1));
     const int stages = loop->as.loop.num_stages;
+    /* No load passes a store, so a second vector is the only way to have more in flight for the same registers. */
+    if (stages < 2 && thread_bits >= WARPGROUP_BITS && largest == VECTOR_BYTES << thread_bits &&
+        only_streams(loop, arena))
+        thread_bits--;
     while (stages > 1 && stages * total >> thread_bits > RING_BYTES && largest >> thread_bits > VECTOR_BYTES &&
            thread_bits < WARPGROUP_BITS)
         thread_bits++;
@@ -133,15 +150,19 @@ int fitting_warps(const Survey *survey)
         }
     }
     int thread_bits = minimum(LANE_BITS + trailing_zeros((uint64_t)kernel->num_warps), index_bits);
-    thread_bits = minimum(thread_bits, thread_bits_for_vectors(survey, index_bits));
+    const int vector_bits = thread_bits_for_vectors(survey, index_bits);
+    thread_bits = minimum(thread_bits, vector_bits);
     /* Tiles of dots lie in shared memory, so only their lowered code shows what it takes. */
     const bool may_grow = may_add_warps(survey) && !has_op(survey, OP_DOT);
+    /* ptxas overlaps the trips of such a loop only if each loads one vector. */
+    if (may_grow && vector_bits == thread_bits + 1 && vector_bits <= WARPGROUP_BITS + 1)
+        thread_bits = vector_bits;
     if (may_grow)
         thread_bits = thread_bits_for_code(survey, index_bits, thread_bits);
     if (may_grow && maximum(largest, loads[0] + loads[1]) >> thread_bits >= SPILLING_BYTES)
         thread_bits = minimum(trailing_zeros((uint64_t)(largest / EASY_BYTES)), MAX_THREAD_BITS);
     for (int i = 0; i < survey->ops.count && may_grow; i++)
         if (survey->ops.items[i]->kind == OP_FOR)
-            thread_bits = thread_bits_for_loop(survey->ops.items[i], thread_bits);
+            thread_bits = thread_bits_for_loop(survey->ops.items[i], thread_bits, kernel->arena);
     return 1 << (thread_bits - LANE_BITS);
 }

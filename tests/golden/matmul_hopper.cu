@@ -6,6 +6,7 @@
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Returns when they have ended and their writes are visible. The next kernel may then start early in its turn.
@@ -79,6 +80,20 @@ static __device__ __forceinline__ void copy8(void *to, const void *from)
     *(uint2 *)to = *(const uint2 *)from;
 }
 
+// Moves 16 bytes with one instruction. Both addresses are multiples of 16.
+static __device__ __forceinline__ void copy16(void *to, const void *from)
+{
+    *(uint4 *)to = *(const uint4 *)from;
+}
+
+// Stores 16 bytes to global memory with one instruction, where nvcc at times splits a plain copy into four.
+[[maybe_unused]] static __device__ __forceinline__ void store16(void *to, const void *from)
+{
+    const uint4 w = *(const uint4 *)from;
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"((uint64_t)to), "r"(w.x), "r"(w.y), "r"(w.z), "r"(w.w)
+                 : "memory");
+}
+
 // For other targets a Hopper kernel is an empty stub of one thread, which is how its launcher knows not to use it.
 // So it is in relocatable code, where ptxas ignores the register limits and would spill.
 #if defined(__CUDA_ARCH_FEAT_SM90_ALL) && !defined(__CUDACC_RDC__)
@@ -127,17 +142,30 @@ static __device__ __forceinline__ void copy8(void *to, const void *from)
 // each have a multiprocessor. Otherwise its blocks would start in the gaps, and end up unevenly spread.
 [[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels_in_crowd()
 {
+#if __CUDA_ARCH__ >= 900
     unsigned multiprocessors;
     asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    if (gridDim.x <= multiprocessors)
+    if (gridDim.x * gridDim.y * gridDim.z <= multiprocessors)
         asm volatile("griddepcontrol.launch_dependents;");
+#endif
 }
 
 // The warpgroup keeps N registers for each thread, and leaves the rest to the block's other warpgroups.
 template <int N> static __device__ __forceinline__ void lower_register_limit()
 {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(N));
+}
+
+// Returns the value held by the given lane, modulo 32. The whole warp trades registers, 32 bits at a time.
+template <typename T> static __device__ __forceinline__ T shuffle(T value, int lane)
+{
+    uint32_t words[(sizeof(T) + 3) / 4] = {};
+    memcpy(words, &value, sizeof(T));
+    for (uint32_t &word : words)
+        word = __shfl_sync(0xffffffff, word, lane);
+    memcpy(&value, words, sizeof(T));
+    return value;
 }
 #endif
 
@@ -168,6 +196,14 @@ template <int N> static __device__ __forceinline__ void lower_register_limit()
 #define TMA_REACH 0x7FF00000u
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
+// True in one lane of the warp. Unlike a test of the lane's number, it tells ptxas that no other lane follows.
+[[maybe_unused]] static __device__ __forceinline__ bool elect_lane()
+{
+    uint32_t is_elected;
+    asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "=r"(is_elected));
+    return is_elected;
+}
+
 // Makes the current phase wait for this many more bytes from tma_load. It is no arrival, and goes before one.
 [[maybe_unused]] static __device__ __forceinline__ void mbarrier_expect_bytes(uint64_t *barrier, int bytes)
 {
@@ -301,6 +337,14 @@ template <int PENDING> static __device__ __forceinline__ void wgmma_wait()
 template <int THREADS, typename Sum, typename T, int N>
 static __device__ __forceinline__ void add_across_cluster(T (&sums)[N], char *scratch);
 
+#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
+// __syncthreads for some of the warps: waits until this many threads have come to barrier `id`, which is 1 to 15.
+[[maybe_unused]] static __device__ __forceinline__ void named_barrier_sync(int id, int threads)
+{
+    asm volatile("barrier.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
+}
+#endif
+
 // How many programs the grid has; 0 if CUDA would refuse it, or they are too many for one axis.
 static inline unsigned count_programs(dim3 grid)
 {
@@ -419,10 +463,28 @@ static __global__ void __launch_bounds__(128) product_kernel(const __half *a_ptr
     }
 
     // 10: tl.store(c_ptr + tl.arange(0, 64)[:, None] * 64 + tl.arange(0, 64)[None, :], total)
+    // Other lanes of the warp need total, so it goes through shared memory.
+    float *total_tile = (float *)&shared_memory[0];
+    __syncthreads(); // all threads are done with the ring, so its bytes can be reused
     #pragma unroll
-    for (int v = 0; v < 16; v++)
-        copy8(c_ptr + (v / 8 * 32 + warp % 2 * 16 + v % 2 * 8 + lane / 4) * 64 + t / 64 * 32 + v / 2 % 4 * 8
-                + t % 4 * 2, &total[v * 2]);
+    for (int part = 0; part < 2; part++) {
+        __syncwarp(); // the warp is done with what its bytes held
+        // The xor is a swizzle: it spreads the lanes over the banks.
+        const int total_write_at = (warp % 2 * 1024 + t / 64 * 512 + lane / 4 * 32 + t % 4 * 2) ^ (t / 4 % 4 * 8);
+        #pragma unroll
+        for (int v = 0; v < 8; v++)
+            copy8(&total_tile[(total_write_at ^ (v / 2 * 8)) + v % 2 * 256], &total[part * 16 + v * 2]);
+        __syncwarp(); // all lanes have written their parts
+        __align__(16) float total_moved[16];
+        const int total_read_at = (warp % 2 * 1024 + t / 64 * 512 + lane * 4) ^ (lane / 8 * 8);
+        #pragma unroll
+        for (int v = 0; v < 4; v++)
+            copy16(&total_moved[v * 4], &total_tile[total_read_at + v * 128]);
+        #pragma unroll
+        for (int v = 0; v < 4; v++)
+            store16(c_ptr + (part * 32 + warp % 2 * 16 + v * 4 + lane / 8) * 64 + t / 64 * 32 + t % 8 * 4,
+                    &total_moved[v * 4]);
+    }
 }
 
 // Chosen instead of product_kernel on Hopper. It is faster because a producer warpgroup fetches tiles by TMA, so the
@@ -441,10 +503,10 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
     const int STAGE_BYTES = 4096;
     const int A_BYTES = 2048;
     const int B_BYTES = 2048;
-    char *ring = &shared_memory[1024];
+    char *ring = &shared_memory[9216];
     const int stages = stages_that_fit(ring, STAGE_BYTES, 8);
-    uint64_t *filled = (uint64_t *)&shared_memory[0];
-    uint64_t *emptied = (uint64_t *)&shared_memory[64];
+    uint64_t *filled = (uint64_t *)&shared_memory[8192];
+    uint64_t *emptied = (uint64_t *)&shared_memory[8256];
     if ((int)threadIdx.x < stages) {
         // Each producer warp arrives at one barrier of a stage, and each consumer warp at the other.
         mbarrier_init(&filled[threadIdx.x], 4);
@@ -461,6 +523,8 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
         // The producer warpgroup fetches tiles, as far ahead as the ring allows.
         lower_register_limit<40>();
         const int t = threadIdx.x % 128;
+        const int warp = t / 32;
+        const int own_warp = shuffle(warp, 0);
         for (uint32_t program = range.x + blockIdx.x; program < range.y; program += gridDim.x) {
             // 4: tile = tl.arange(0, 64)[:, None] * 16 + tl.arange(0, 16)[None, :]
             const int tile_start = 0;
@@ -478,7 +542,7 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
                 const __half *a_base = a_ptr + trip_ahead * 1024;
                 const uint64_t a_offset = a_base + tile_start - a_ptr;
                 if (a_offset < TMA_REACH) { // TMA takes a tile that its mask leaves whole
-                    if (t == 0) {
+                    if (own_warp == 0 && elect_lane()) {
                         mbarrier_expect_bytes(&filled[stage], A_BYTES);
                         tma_load(a_tile, &a_ptr_map, 0, (int)a_offset, &filled[stage]);
                     }
@@ -495,7 +559,7 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
                 const __half *b_base = b_ptr + trip_ahead * 1024;
                 const uint64_t b_offset = b_base + tile_start - b_ptr;
                 if (b_offset < TMA_REACH) {
-                    if (t == 0) {
+                    if (own_warp == 0 && elect_lane()) {
                         mbarrier_expect_bytes(&filled[stage], B_BYTES);
                         tma_load(b_tile, &b_ptr_map, 0, (int)b_offset, &filled[stage]);
                     }
@@ -518,6 +582,7 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
         raise_register_limit<120>();
         const int t = threadIdx.x;
         const int lane = t % 32;
+        const int warp = t / 32;
         for (uint32_t program = range.x + blockIdx.x; program < range.y; program += gridDim.x) {
             // 5: total = tl.zeros((64, 64), dtype=tl.float32)
             // 6: for trip in range(trips):
@@ -554,14 +619,34 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
             // The blocks of a cluster have shared the trips, and the first of them goes on with the totals.
             if (gridDim.y > 1) {
                 add_across_cluster<128, float>(total, ring);
-                if (blockIdx.y > 0)
+                if (blockIdx.y > 0) {
+                    named_barrier_sync(1, 128); // the next program reuses the shared memory
                     continue;
+                }
             }
 
             // 10: tl.store(c_ptr + tl.arange(0, 64)[:, None] * 64 + tl.arange(0, 64)[None, :], total)
+            // Other lanes of the warp need total, so it goes through shared memory.
+            float *total_tile = (float *)&shared_memory[0];
             #pragma unroll
-            for (int v = 0; v < 16; v++)
-                copy8(c_ptr + (t / 32 * 16 + v % 2 * 8 + lane / 4) * 64 + v / 2 * 8 + t % 4 * 2, &total[v * 2]);
+            for (int part = 0; part < 2; part++) {
+                __syncwarp(); // the warp is done with what its bytes held
+                // The xor is a swizzle: it spreads the lanes over the banks.
+                const int total_write_at = (t / 4 * 64 + t % 4 * 2) ^ (t / 4 % 4 * 8);
+                #pragma unroll
+                for (int v = 0; v < 8; v++)
+                    copy8(&total_tile[(total_write_at ^ (v % 4 * 8)) + v / 4 * 32], &total[v * 4 + part * 2]);
+                __syncwarp(); // all lanes have written their parts
+                __align__(16) float total_moved[16];
+                const int total_read_at = (warp * 512 + lane / 8 * 64 + t % 8 * 4) ^ (lane / 8 * 8);
+                #pragma unroll
+                for (int v = 0; v < 4; v++)
+                    copy16(&total_moved[v * 4], &total_tile[total_read_at + v % 2 * 256 + v / 2 * 32]);
+                #pragma unroll
+                for (int v = 0; v < 4; v++)
+                    store16(c_ptr + (warp * 16 + part * 8 + v % 2 * 4 + lane / 8) * 64 + v / 2 * 32 + t % 8 * 4,
+                            &total_moved[v * 4]);
+            }
         }
     }
 #endif
@@ -577,12 +662,14 @@ extern "C" cudaError_t product_launch(cudaStream_t stream, dim3 grid, const __ha
     // Hopper's kernels come first. On other GPUs, resident_blocks gives 0.
     const unsigned programs = count_programs(grid);
     if (programs > 0) {
-        const unsigned blocks = resident_blocks(product_kernel_hopper, 256, 33792);
+        const unsigned blocks = resident_blocks(product_kernel_hopper, 256, 25600);
         CUtensorMap maps[2] = {};
         if (blocks > 0 && describe_rows(&maps[0], a_ptr, 2, 16, 64, 16)
                 && describe_rows(&maps[1], b_ptr, 2, 16, 64, 16)) {
-            cudaLaunchConfig_t config = {dim3(programs < blocks ? programs : blocks), dim3(256), 33792, stream, NULL,
+            cudaLaunchConfig_t config = {dim3(programs < blocks ? programs : blocks), dim3(256), 25600, stream, NULL,
                     0};
+            if (programs <= blocks / 3) // a block that has a multiprocessor to itself gets more stages
+                config.dynamicSmemBytes = 41984;
             return launch_split<false>(config, programs, trips, 52, product_kernel_hopper, a_ptr, b_ptr, c_ptr, trips,
                     grid, maps[0], maps[1]);
         }
@@ -629,16 +716,16 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
 #endif
 }
 
-// __syncthreads for some of the warps: waits until this many threads have come to barrier `id`, which is 1 to 15.
-[[maybe_unused]] static __device__ __forceinline__ void named_barrier_sync(int id, int threads)
-{
-    asm volatile("barrier.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
-}
-
-// __syncthreads for all threads of the cluster that have not returned.
+// A barrier for all threads of the cluster that have not returned. They then see what each wrote to its own block's
+// shared memory. Ordering global memory too would take a third of a microsecond.
 [[maybe_unused]] static __device__ __forceinline__ void sync_cluster()
 {
-    asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
+#if CUDART_VERSION >= 12080
+    asm volatile("fence.release.sync_restrict::shared::cta.cluster; barrier.cluster.arrive.relaxed;" ::: "memory");
+#else
+    asm volatile("barrier.cluster.arrive.release;" ::: "memory");
+#endif
+    asm volatile("barrier.cluster.wait.acquire;" ::: "memory");
 }
 
 // Reads what another block of the cluster has at this place in its own shared memory.
@@ -648,16 +735,6 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
     asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %4, %5; ld.shared::cluster.v4.u32 {%0, %1, %2, %3}, [a]; }"
                  : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
                  : "r"(shared_address(shared)), "r"(rank)
-                 : "memory");
-}
-
-// Writes to this place in the shared memory of another block of the cluster.
-[[maybe_unused]] static __device__ __forceinline__ void store16_to_block(void *shared, int rank, const void *from)
-{
-    const uint32_t *words = (const uint32_t *)from;
-    asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %4, %5; st.shared::cluster.v4.u32 [a], {%0, %1, %2, %3}; }"
-                 :
-                 : "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]), "r"(shared_address(shared)), "r"(rank)
                  : "memory");
 }
 #endif
@@ -689,12 +766,18 @@ static __device__ __forceinline__ void add_across_cluster(T (&sums)[N], char *sc
             for (int i = 0; i < 32; i++)
                 total.of[i % 4] += parts[i / 4].of[i % 4];
         }
-        store16_to_block(&fours[at], 0, &total);
+        fours[at] = total;
     }
     sync_cluster();
+    if (blockIdx.y > 0)
+        return sync_cluster(); // the first block never comes, so this keeps the totals here until it ends
 #pragma unroll
-    for (int i = 0; i < N; i++)
-        sums[i] = fours[i / 4 * THREADS + threadIdx.x].of[i % 4];
+    for (unsigned i = 0, rank = 0; i < N; i += 4, rank = rank + 1 < gridDim.y ? rank + 1 : 0) {
+        Four total;
+        load16_from_block(&total, &fours[i / 4 * THREADS + threadIdx.x], rank);
+        for (int j = 0; j < 4; j++)
+            sums[i + j] = total.of[j];
+    }
 }
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows

@@ -126,7 +126,8 @@ static void tile_uses(void)
 static void two_trips(void)
 {
     const int rows = 27;
-    for (int padding = 0; padding < 2; padding++) {
+    for (int way = 0; way < 4; way++) {
+        const int padding = way % 2;
         const Matrix a = matrix(FP32, rows, 64, BY_ROWS, padding), b = matrix(FP32, rows, 64, BY_ROWS, padding);
         Array *z = output(FP32, 32 * 32);
         for (int i = 0; i < z->count; i++) {
@@ -135,7 +136,7 @@ static void two_trips(void)
                 total += entry(a, i / 32, k) * (k % 32 < rows ? entry(b, k % 32, k / 32 * 32 + i % 32) : 1);
             want(z, i, total);
         }
-        LAUNCH(two_trips_run(NULL, a.array->device, b.array->device, z->device, rows, a.row_stride));
+        LAUNCH((way < 2 ? two_trips_run : at_once_run)(NULL, a.array->device, b.array->device, z->device, rows, a.row_stride));
     }
 }
 

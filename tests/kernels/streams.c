@@ -81,6 +81,44 @@ static void folded(void)
     fold(of_128_run, 128, 1301);
     fold(of_1024_run, 1024, 4601);
     fold(of_2048_run, 2048, 2608);
+    fold(of_4096_run, 4096, 9001);
+}
+
+static void copied_rows(void)
+{
+    const int rows = 3, stride = 1028;
+    for (int spacing = 1; spacing <= 2; spacing++) {
+        Array *x = input(FP32, rows * stride), *z = output(FP32, rows * BLOCK);
+        for (int i = 0; i < z->count; i++)
+            want(z, i, at(x, i / BLOCK * (stride + 1) + i % BLOCK * spacing));
+        LAUNCH(copied_rows_run(NULL, x->device, z->device, rows, stride, spacing, 1));
+    }
+}
+
+static void outer_products(void)
+{
+    const int steps = 11, n = 70;
+    Array *x = input(FP32, n), *z = output(FP32, 64 * 64);
+    for (int i = 0; i < z->count; i++) {
+        const int row = i / 64, column = i % 64;
+        double total = 0;
+        for (int step = 0; step < steps && step + column < n; step++)
+            total += at(x, step + column) * (row - step);
+        want(z, i, total);
+    }
+    LAUNCH(outer_products_run(NULL, x->device, z->device, steps, n));
+}
+
+static void middle_sums(void)
+{
+    Array *x = input(FP32, 4 * BLOCK), *z = output(FP32, 4 * 32);
+    for (int i = 0; i < z->count; i++) {
+        double sum = 0;
+        for (int middle = 0; middle < 16; middle++)
+            sum += at(x, i / 32 * BLOCK + middle * 32 + i % 32);
+        want(z, i, sum);
+    }
+    LAUNCH(middle_sums_run(NULL, x->device, z->device));
 }
 
 /* In place, each trip reads the row that the last one wrote. */
@@ -206,4 +244,4 @@ static void by_vector(void)
 }
 
 TESTS(places_of_largest, squashed, by_vector, thirds, some_rows, stored, banded, searched, folded, running_rows,
-      down_the_rows, counted, shifted_rows)
+      down_the_rows, counted, shifted_rows, copied_rows, outer_products, middle_sums)

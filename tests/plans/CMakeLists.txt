@@ -1,4 +1,4 @@
-foreach(case IN ITEMS fits_named_gpu fits_two_gpus too_large_for_named_gpu sixteen_warps warps_grow
+foreach(case IN ITEMS fits_named_gpu fits_two_gpus too_large_for_named_gpu unreached_orders sixteen_warps warps_grow
         warps_grow_without_dot warps_suit_the_work tf32_reaches_wgmma odd_strides_are_gathered tf32_is_masked)
     add_test(NAME plans/${case}
         COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/cases.sh" $<TARGET_FILE:b2cu> ${case}

@@ -41,6 +41,15 @@ too_large_for_named_gpu() {
     lacks stderr warning
 }
 
+# Portable functions for the other orders of the operands would never run beside Hopper's own.
+unreached_orders() {
+    expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=64 -D BK=64 --arch sm_90a
+    holds stdout 'strided_kernel_stride_bk_1_hopper('
+    lacks stdout 'strided_kernel_stride_bk_1('
+    expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=64 -D BK=64 --arch sm_80,sm_90a
+    holds stdout 'strided_kernel_stride_bk_1('
+}
+
 sixteen_warps() {
     expect 0 "$product" --arch sm_90a --num-warps 16 --remarks
     holds stderr "no function with a producer on sm_90a: 16 warps"

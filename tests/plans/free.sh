@@ -71,7 +71,7 @@ def loops(x_ptr, starts_ptr, n, step, BLOCK: tl.constexpr):
     row, i = tl.program_id(0), tl.arange(0, BLOCK)
     end = tl.load(starts_ptr + row + 1)
     for start in range(tl.load(starts_ptr + row), end, BLOCK):
-        tl.store(x_ptr + start + i, 1.0, mask=start + i < end)
+        tl.store(x_ptr + start + i, tl.load(x_ptr + start + i, mask=start + i < end) + 1, mask=start + i < end)
     for start in range(n - BLOCK, -BLOCK, -BLOCK):
         for other in range(row, n // step, tl.num_programs(0)):
             tl.store(x_ptr + other * n + start + i, 2.0, mask=start + i >= 0)

@@ -61,6 +61,15 @@ static Node *far_distance(Generator *generator, Form form)
     return line.bits[axis] ? make_binary(tree, NODE_MULTIPLY, make_iota(tree, line), step) : step;
 }
 
+Node *gathered_index(Generator *generator, Node *index)
+{
+    Tree *tree = generator->tree;
+    Node *width = random_scalar(generator, 3, 40, 8);
+    Node *stride = make_binary(tree, NODE_ADD, width, random_scalar(generator, 0, 9, 8));
+    Node *row = make_binary(tree, NODE_DIVIDE, index, width), *column = make_binary(tree, NODE_REMAINDER, index, width);
+    return make_binary(tree, NODE_ADD, make_binary(tree, NODE_MULTIPLY, row, stride), column);
+}
+
 Node *far_pointer(Generator *generator, Form form, Node *base, Node *first, Node *second)
 {
     Tree *tree = generator->tree;

@@ -56,12 +56,28 @@ static Node *scaled_tile(Generator *generator, Form form)
     return make_cast(tree, make_binary(tree, NODE_MULTIPLY, tile, random_scales(generator, tile->form)), form.element);
 }
 
+/* Each element takes its own bits of a loaded word. */
+static Node *unpacked_tile(Generator *generator, Form form)
+{
+    Tree *tree = generator->tree;
+    Node *words = random_tile(generator, with_element(form, (Element)ONE_OF(&generator->dice, I32, I32, U8)));
+    const int axis = form.rank - between(&generator->dice, 1, 2);
+    Form line = {.rank = form.rank};
+    line.bits[axis] = form.bits[axis];
+    Node *index = make_reshape(tree, make_iota(tree, line_form(I32, form.bits[axis])), line);
+    Node *shift = make_binary_with(tree, NODE_MULTIPLY, make_binary_with(tree, NODE_REMAINDER, index, 4), 2);
+    Node *shifted = make_binary(tree, NODE_SHIFT_RIGHT, make_cast(tree, words, I32), shift);
+    return make_cast(tree, make_binary_with(tree, NODE_AND, shifted, 3), form.element);
+}
+
 static Node *random_operand(Generator *generator, Form form, int depth, bool is_left)
 {
     Dice *dice = &generator->dice;
     Node *variable = random_variable(generator);
     if (variable && form_bits(variable->form) == form_bits(form) && chance(dice, 40))
         return adapt(generator, variable, form);
+    if (!is_fp8_element(form.element) && shows(generator, TRAIT_PACKED_TILES, 40))
+        return unpacked_tile(generator, form);
     if (element_is_float(form.element) && shows(generator, TRAIT_SMALL_OPERANDS, is_left ? 50 : 10))
         return scaled_tile(generator, form);
     if (depth > 0 && chance(dice, is_left ? 25 : 5)) {
@@ -109,7 +125,7 @@ Node *random_dot(Generator *generator, Form form, Node *accumulator, int depth)
     node->operands[1] = random_operand(generator, right, depth, false);
     generator->factors[0] = left;
     generator->factors[1] = right;
-    node->number = chance(dice, 70);
+    node->number = ONE_OF(dice, DOT_IEEE, DOT_IEEE, DOT_TF32, DOT_TF32, DOT_TF32, DOT_TF32, DOT_TF32X3);
     node->flag = chance(dice, is_long_sum ? 50 : 30);
     if (is_fp8_element(left.element) && chance(dice, is_long_sum && !node->flag ? 100 : 15)) {
         const int products = 1 << left.bits[form.rank - 1];

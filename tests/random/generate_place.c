@@ -215,6 +215,8 @@ static void choose_index(Addresser *addresser, int axis, bool is_masked)
         index = shuffled(addresser, index, extent);
     Node *start = addresser->is_private ? NULL : random_start(addresser, extent);
     index = perhaps_named(generator, combined(tree, NODE_ADD, start, index), 40);
+    if (addresser->is_tile && shows(generator, TRAIT_PACKED_TILES, 35))
+        index = make_binary_with(tree, NODE_DIVIDE, index, ONE_OF(dice, 2, 2, 4, 8, 8, 32));
     if (is_masked && chance(dice, 65)) {
         const bool is_early = chance(dice, 50);
         Node *test = edge_test(addresser, is_early ? index : on_axis(addresser, index, axis), extent, start ? 3 : 1);
@@ -222,6 +224,8 @@ static void choose_index(Addresser *addresser, int axis, bool is_masked)
     }
     if (addresser->is_tile && start && shows(generator, TRAIT_WRAPS, 60))
         index = wrapped_index(generator, index, extent);
+    else if (addresser->is_tile && shows(generator, TRAIT_GATHERED_TILES, 35))
+        index = gathered_index(generator, index);
     else if (!addresser->is_private && chance(dice, 10))
         index = make_binary(tree, NODE_REMAINDER, index, random_scalar(generator, extent / 2 + 1, 3 * extent, 16));
     while (!addresser->is_private && chance(dice, addresser->wildness))

@@ -8,7 +8,7 @@ enum { MAX_ATTEMPTS = 12, MAX_NODES = 400 };
 const char *const TRAIT_NAMES[NUM_TRAITS] = {
     "wraps",         "extremes",       "hashes",        "far_offsets",   "typed_loops", "signed_steps", "in_place",
     "written_tiles", "replacing_dots", "long_sums",     "zero_divisors", "nans",        "large_blocks", "staged_loops",
-    "scanned_rows",  "small_operands", "many_programs", "plain_sums",    "neighbours",
+    "scanned_rows",  "small_operands", "many_programs", "plain_sums",    "neighbours", "packed_tiles", "gathered_tiles",
 };
 
 static const struct {
@@ -35,6 +35,8 @@ static const struct {
     [TRAIT_MANY_PROGRAMS] = {25, false, NULL},
     [TRAIT_PLAIN_SUMS] = {25, true, NULL},
     [TRAIT_NEIGHBOURS] = {25, true, NULL},
+    [TRAIT_PACKED_TILES] = {15, true, NULL},
+    [TRAIT_GATHERED_TILES] = {10, true, NULL},
 };
 
 static bool has_trait(unsigned traits, int trait)

@@ -26,6 +26,8 @@ typedef enum Trait {
     TRAIT_MANY_PROGRAMS,  /* small ones, so that several share a CUDA block */
     TRAIT_PLAIN_SUMS,     /* a dot's loop that only adds up, so that a cluster can share it */
     TRAIT_NEIGHBOURS,     /* programs of a dot whose tiles are the same, or whose loops grow along the grid */
+    TRAIT_PACKED_TILES,   /* neighbouring elements of a dot's operand come from one word */
+    TRAIT_GATHERED_TILES, /* an index of a dot's operand is taken apart, as a convolution's pixels are */
     NUM_TRAITS
 } Trait;
 
@@ -125,6 +127,8 @@ Node *written_tile(Generator *generator, Form form);
 Node *random_bound(Generator *generator, int least, int most, int unit);
 /* An index that starts again at some multiple of the extent, and at an edge. */
 Node *wrapped_index(Generator *generator, Node *index, int extent);
+/* The index as a row and a column of an image, whose rows are padded in some launches. */
+Node *gathered_index(Generator *generator, Node *index);
 /* base + first + second, where each offset is far too large and the base makes up for it. `second` may be NULL. */
 Node *far_pointer(Generator *generator, Form form, Node *base, Node *first, Node *second);
 void add_hash(Generator *generator);

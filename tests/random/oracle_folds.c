@@ -98,7 +98,8 @@ static void multiply(Oracle *oracle, const Node *node, const Block *operands, Bl
     const Form form = node->form;
     const int rows = 1 << form.bits[form.rank - 2], columns = 1 << form.bits[form.rank - 1];
     const int depth = 1 << operands[0].form.bits[form.rank - 1];
-    const bool is_float = element_is_float(form.element), is_tf32 = operands[0].form.element == FP32 && node->number;
+    const bool is_float = element_is_float(form.element);
+    const bool is_tf32 = operands[0].form.element == FP32 && node->number != DOT_IEEE;
     const double *left = as_reals(oracle, &operands[0], is_tf32), *right = as_reals(oracle, &operands[1], is_tf32);
     const double *start = operands[2].items ? as_reals(oracle, &operands[2], false) : NULL;
     double largest = 0, largest_of_products = 0;

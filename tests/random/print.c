@@ -119,7 +119,9 @@ static const char *permutation(Arena *arena, const Node *node)
 
 static const char *dot_pattern(Arena *arena, const Node *node)
 {
-    const char *precision = node->operands[0]->form.element == FP32 && !node->number ? ", allow_tf32=False" : "";
+    static const char *const PRECISIONS[] = {
+        [DOT_IEEE] = ", allow_tf32=False", [DOT_TF32] = "", [DOT_TF32X3] = ", input_precision=\"tf32x3\""};
+    const char *precision = node->operands[0]->form.element == FP32 ? PRECISIONS[node->number] : "";
     if (node->axis)
         precision = string_format(arena, ", max_num_imprecise_acc=%d", node->axis - 1);
     if (node->operands[2] && node->flag)

@@ -62,7 +62,7 @@ typedef enum Operation {
     NODE_HISTOGRAM, /* values, mask? */
     NODE_REDUCE,    /* values, the places where NaN replaces them?; a Combiner */
     NODE_SCAN,      /* values, factors for COMBINE_RECURRENCE; a Combiner. `flag`: in reverse */
-    NODE_DOT,       /* left, right, accumulator?; 1 for tf32. `flag`: the accumulator is added with +.
+    NODE_DOT,       /* left, right, accumulator?; a DotPrecision. `flag`: the accumulator is added with +.
                      * `axis`: one more than max_num_imprecise_acc, or 0 */
 
     NODE_LOAD,   /* pointer, mask?, other?; a cache hint */
@@ -78,6 +78,8 @@ typedef enum Operation {
     NODE_BARRIER,
     NODE_RETURN,
 } Operation;
+
+typedef enum DotPrecision { DOT_IEEE, DOT_TF32, DOT_TF32X3 } DotPrecision;
 
 typedef enum Combiner {
     COMBINE_SUM,

@@ -238,6 +238,7 @@ static int imprecise_depth(Front *front, Object *given, Type operand_type)
 Object *builtin_dot(Front *front, const Call *call)
 {
     enum { LEFT, RIGHT, ACCUMULATOR, PRECISION, ALLOW_TF32, IMPRECISE, OUT_TYPE, TRANSPOSE_LEFT, TRANSPOSE_RIGHT };
+    enum { TF32, IEEE, TF32X3, BF16X3 };
     static const char *const precisions[] = {"tf32", "ieee", "tf32x3", "bf16x3", "bf16x6", NULL};
     Object *const *arguments = call->arguments;
     Value *left = dot_operand(front, call, LEFT, TRANSPOSE_LEFT);
@@ -246,8 +247,8 @@ Object *builtin_dot(Front *front, const Call *call)
     const Type sum = with_shape(scalar_type(accumulator_scalar(front, left->type, right->type)), shape);
     if (arguments[PRECISION] && arguments[ALLOW_TF32])
         fail(front, "tl.dot is given both input_precision and allow_tf32\nleave out allow_tf32");
-    const bool allow_tf32 = arguments[ALLOW_TF32] ? flag_argument(front, call, ALLOW_TF32)
-                                                  : choice_argument(front, call, PRECISION, precisions) == 0;
+    const int usual = arguments[ALLOW_TF32] && !flag_argument(front, call, ALLOW_TF32) ? IEEE : TF32;
+    const int asked = arguments[PRECISION] ? choice_argument(front, call, PRECISION, precisions) : usual;
     Type type = sum;
     const bool is_narrow = type_is(left->type, SCALAR_FP16) || is_fp8(left->type);
     if (arguments[OUT_TYPE] && is_narrow)
@@ -261,7 +262,9 @@ Object *builtin_dot(Front *front, const Call *call)
         fail(front, "the accumulator of this tl.dot must be %s, but it is %s", type_text(front->arena, type),
              type_text(front->arena, accumulator->type));
     accumulator = convert(front, accumulator, sum);
-    const DotPrecision precision = {.allow_tf32 = allow_tf32 && left->type.scalar == SCALAR_FP32,
+    const bool is_single = left->type.scalar == SCALAR_FP32;
+    const DotPrecision precision = {.allow_tf32 = is_single && asked == TF32,
+                                    .allow_tf32x3 = is_single && (asked == TF32X3 || asked == BF16X3),
                                     .imprecise_depth = imprecise_depth(front, arguments[IMPRECISE], left->type)};
     Value *product = build_dot(&front->builder, left, right, accumulator, precision);
     return tensor_object(front, convert(front, product, type));

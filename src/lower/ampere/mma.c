@@ -81,7 +81,7 @@ const char *instruction_type(Arena *arena, const Op *dot)
     const Type left = operand(dot, 0)->type, right = operand(dot, 1)->type;
     if (type_is_float(left) && type_bytes(left) == 1)
         return string_format(arena, "%s_%s", names[left.scalar], names[right.scalar]);
-    return names[left.scalar];
+    return dot->as.dot.allow_tf32x3 ? "tf32x3" : names[left.scalar];
 }
 
 static void multiply_slice(Lowering *lowering, const Op *dot, const Storage *total, const Operand *operands)

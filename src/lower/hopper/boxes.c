@@ -76,6 +76,14 @@ static Expression *tensor_map(Lowering *lowering, const Op *op, const Tile *tile
     return address;
 }
 
+/* Under a test of the thread's number, each copy takes a loop of its own, and small tiles would come too slowly. */
+static Expression *is_issuer(Lowering *lowering)
+{
+    Arena *arena = lowering->arena;
+    return make_and(arena, make_binary(arena, use(lowering, lowering->ring->warp), "==", number(lowering, 0)),
+                    make_helper_call(arena, HELPER_ELECT_LANE, NULL, NULL, 0));
+}
+
 static void copy_boxes(Lowering *lowering, const Op *op, const Box *box, Expression *offset, Expression *barrier)
 {
     Arena *arena = lowering->arena;
@@ -88,7 +96,7 @@ static void copy_boxes(Lowering *lowering, const Op *op, const Box *box, Express
     list_add_set(&columns, axis_bits(shape, box->column_axis));
     list_add_set(&boxes,
                  all_bits(result(op)) & ~bit_range(rows.bits[0], row_bits) & ~bit_range(columns.bits[0], column_bits));
-    open_if(lowering, first_thread_test(lowering, bit_range(0, lowering->layouts->num_thread_bits)));
+    open_if(lowering, is_issuer(lowering));
     write_call(lowering, CALL_HELPER(arena, HELPER_MBARRIER_EXPECT_BYTES, NULL, barrier, fetched_bytes(lowering, op)));
     Point point = {0};
     iterate(lowering, &point, &boxes, "box|b");

@@ -132,8 +132,7 @@ static void declare_ring(Lowering *lowering, Ring *ring)
         write_action(lowering, HELPER_SYNC_THREADS);
     annotate(lowering->body->last, "the mbarriers are set up");
     if (lowering->form->starts_early)
-        write_action(lowering,
-                     lowering->form->roles->blocks > 1 ? HELPER_WAIT_IN_CROWD : HELPER_WAIT_FOR_EARLIER_KERNELS);
+        write_action(lowering, lowering->form->is_crowded ? HELPER_WAIT_IN_CROWD : HELPER_WAIT_FOR_EARLIER_KERNELS);
     ring->stage = pinned(declare(lowering, C_INT, "stage|slot", 0, number(lowering, 0)));
     ring->phase = pinned(declare(lowering, C_INT, "phase|lap", 0, number(lowering, 0)));
     ring->stage->is_reassigned = ring->phase->is_reassigned = true;
@@ -172,7 +171,10 @@ static void lower_role(Lowering *lowering)
     role.values = arena_copy(arena, role.values, sizeof(Lowered) * (size_t)role.survey->kernel->num_values);
     Expression *thread = make_literal(arena, "threadIdx.x");
     declare_thread(&role, is_producer ? make_binary(arena, thread, "%", number(&role, WARPGROUP_THREADS)) : thread);
-    declare_warpgroup(&role);
+    if (is_producer)
+        role.ring->warp = declare_group_number(&role, "own_warp|producer_warp", LANE_BITS);
+    else
+        declare_warpgroup(&role);
     Body *outer = role.body;
     open_program_loop(&role);
     lower_region(&role, role.survey->kernel->body);

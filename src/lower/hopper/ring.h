@@ -6,6 +6,7 @@
 
 typedef struct Ring {
     bool is_producer; /* the role being lowered */
+    Variable *warp;   /* of the producer */
     Variable *stages, *bytes, *filled_barriers, *emptied_barriers, *stage, *phase;
     Body *prologue;
     Expression *stores_box, *stored_offset; /* whether TMA takes the kernel's result, and to where; or NULL */

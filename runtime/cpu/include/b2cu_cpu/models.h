@@ -7,6 +7,7 @@
 #pragma GCC visibility push(hidden)
 
 void wait_for_earlier_kernels();
+void wait_for_earlier_kernels_in_crowd();
 
 void copy16(void *to, const void *from, B2CU_CALLER);
 void copy8(void *to, const void *from, B2CU_CALLER);
