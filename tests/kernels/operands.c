@@ -32,7 +32,8 @@ static void unpack(bool shares_rows)
             want_entry(c, row, column, sum);
         }
     }
-    LAUNCH((shares_rows ? of_rows_run : of_columns_run)(NULL, a.array->device, words->device, zeros->device, c.array->device, DEPTH));
+    LAUNCH((shares_rows ? of_rows_run : of_columns_run)(NULL, a.array->device, words->device, zeros->device,
+                                                        c.array->device, DEPTH));
 }
 
 static void unpacked(void)

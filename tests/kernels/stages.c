@@ -136,7 +136,8 @@ static void two_trips(void)
                 total += entry(a, i / 32, k) * (k % 32 < rows ? entry(b, k % 32, k / 32 * 32 + i % 32) : 1);
             want(z, i, total);
         }
-        LAUNCH((way < 2 ? two_trips_run : at_once_run)(NULL, a.array->device, b.array->device, z->device, rows, a.row_stride));
+        LAUNCH((way < 2 ? two_trips_run : at_once_run)(NULL, a.array->device, b.array->device, z->device, rows,
+                                                       a.row_stride));
     }
 }
 

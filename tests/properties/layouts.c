@@ -181,8 +181,9 @@ static bool dots_are_complete(Arena *arena, Dice *dice, int thread_bits)
                               (DotPrecision){true, .imprecise_depth = ANY_DEPTH})
                         ->op;
     const bool uses_tensor_cores = dot_suits_tensor_cores(dot) && chance(dice, 75);
-    const Layout layout = uses_tensor_cores ? tensor_core_layout(dot, thread_bits, chance(dice, 50))
-                                            : register_tile_layout(dot, thread_bits, chance(dice, 50), chance(dice, 50));
+    const Layout layout = uses_tensor_cores
+                              ? tensor_core_layout(dot, thread_bits, chance(dice, 50))
+                              : register_tile_layout(dot, thread_bits, chance(dice, 50), chance(dice, 50));
     HOLDS(is_complete(arena, &layout, batch + m + n));
     const Table table = tabulate(arena, &layout, batch + m + n);
     for (int thread = 0; uses_tensor_cores && thread < table.threads; thread++)

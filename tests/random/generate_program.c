@@ -6,9 +6,10 @@
 enum { MAX_ATTEMPTS = 12, MAX_NODES = 400 };
 
 const char *const TRAIT_NAMES[NUM_TRAITS] = {
-    "wraps",         "extremes",       "hashes",        "far_offsets",   "typed_loops", "signed_steps", "in_place",
-    "written_tiles", "replacing_dots", "long_sums",     "zero_divisors", "nans",        "large_blocks", "staged_loops",
-    "scanned_rows",  "small_operands", "many_programs", "plain_sums",    "neighbours", "packed_tiles", "gathered_tiles",
+    "wraps",        "extremes",      "hashes",         "far_offsets",    "typed_loops",   "signed_steps",
+    "in_place",     "written_tiles", "replacing_dots", "long_sums",      "zero_divisors", "nans",
+    "large_blocks", "staged_loops",  "scanned_rows",   "small_operands", "many_programs", "plain_sums",
+    "neighbours",   "packed_tiles",  "gathered_tiles",
 };
 
 static const struct {
