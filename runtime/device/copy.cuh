@@ -114,6 +114,26 @@ static __device__ __forceinline__ void load16_with_neighbours(void *to, const vo
 #endif
 }
 
+// helper: load16_with_neighbours_or
+// load_vector_or for 16 bytes, which also has the L2 cache fetch the 256 bytes round them.
+template <typename T, typename Other>
+static __device__ __forceinline__ void load16_with_neighbours_or(T *to, const T *from, bool mask, Other other)
+{
+#if __CUDA_ARCH__ >= 800
+    for (unsigned i = 0; i < 16 / sizeof(T); i++)
+        to[i] = other;
+    uint4 w;
+    memcpy(&w, to, 16);
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %4, 0; @p ld.global.L2::256B.v4.u32 {%0, %1, %2, %3}, [%5]; }"
+                 : "+r"(w.x), "+r"(w.y), "+r"(w.z), "+r"(w.w)
+                 : "r"((int)mask), "l"((uint64_t)from)
+                 : "memory");
+    memcpy((void *)to, &w, 16);
+#else
+    load_vector_or<16 / sizeof(T)>(to, from, mask, other);
+#endif
+}
+
 // modelled helper: store16
 // Stores 16 bytes to global memory with one instruction, where nvcc at times splits a plain copy into four.
 [[maybe_unused]] static __device__ __forceinline__ void store16(void *to, const void *from)

@@ -188,7 +188,10 @@ static void load_predicated_vector(Lowering *lowering, const Op *op, const Stora
     const Point first = point_at(*point, counter, 0);
     Statement *branch = open_if(lowering, test->check);
     const int count = 1 << counter->range_bits;
-    Expression *load = CALL_HELPER(arena, HELPER_LOAD_VECTOR_OR, string_format(arena, "<%d>", count),
+    const bool takes_neighbours =
+        access_form(lowering->form, op)->walks_short_rows && count * type_bytes(result(op)->type) == VECTOR_BYTES;
+    Expression *load = CALL_HELPER(arena, takes_neighbours ? HELPER_LOAD16_WITH_NEIGHBOURS_OR : HELPER_LOAD_VECTOR_OR,
+                                   takes_neighbours ? NULL : string_format(arena, "<%d>", count),
                                    make_address(arena, storage_place(lowering, storage, &first)),
                                    foldable_address(lowering, op, access_place(lowering, op, &first)), test->dynamic,
                                    load_fallback(lowering, op, &first));

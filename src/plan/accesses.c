@@ -125,7 +125,7 @@ static void add_narrow_fetch(const Form *form, const Op *op, AccessForm *access,
     const BitList even = list_filter(&layout.registers, affine);
     const bool has_rows = find_row_stride(form, op) != NULL;
     /* With a long batch in each row, a thread can afford to work out where that starts. */
-    narrow.is_unwrapped = even.count < layout.registers.count && (has_rows || even.count < MIN_BATCH_BITS);
+    narrow.is_unwrapped = even.count < minimum(layout.registers.count, MIN_BATCH_BITS);
     narrow.batch =
         longest_run(operand(op, ACCESS_POINTER), narrow.is_unwrapped ? list_set(&layout.registers) : list_set(&even));
     layout.registers = list_with_prefix(&layout.registers, &narrow.batch);

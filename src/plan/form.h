@@ -90,6 +90,7 @@ typedef struct AccessForm {
     VectorWay vector_way;
     /* Of a load: its mask is a predicate and not a branch, for single elements and for whole vectors. */
     bool predicates_elements, predicates_vectors;
+    bool walks_short_rows; /* a trip takes only a part of each cache line, and the next trips take the rest */
     /* Of a load: what it asks the L2 cache for, how many trips ahead, and how many elements a trip moves it. */
     PrefetchKind prefetch;
     int prefetch_trips;

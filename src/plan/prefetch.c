@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ir/view.h"
+#include "plan/warps.h"
 
 enum { SMALL_TRIPS_AHEAD = 4, MAX_MASK_DEPTH = 4 };
 
@@ -68,6 +69,8 @@ void plan_prefetch(const Form *form, const Op *load, AccessForm *access)
     if (!find_trip_step(form, loop, pointer, &step) || step <= 0 || (mask && !is_foreseeable(form, loop, mask, 0)))
         return;
     access->trip_step = step;
+    access->walks_short_rows =
+        only_gathers(loop) && step < (1 << LINE_BYTE_BITS) / scalar_info[pointer->type.scalar].bytes;
     if (value_bits(pointer) > form->layouts->num_thread_bits + 1) {
         access->prefetch_trips = 1;
         if (form->kind == VARIANT_NARROW && streams_through_row(form, load, step))

@@ -149,7 +149,7 @@ static int width_of(const Expression *call)
 static Extent moved_extent(Arena *arena, const Expression *call, B2cuUse use)
 {
     const HelperInfo *helper = &helper_info[call->helper];
-    if (call->helper == HELPER_LOAD_VECTOR_OR)
+    if (call->helper == HELPER_LOAD_VECTOR_OR || call->helper == HELPER_LOAD16_WITH_NEIGHBOURS_OR)
         return only_if(arena, call->operands[2], elements(arena, width_of(call)));
     Extent extent = bytes(arena, helper->bytes ? helper->bytes : width_of(call));
     const bool is_async = call->helper >= HELPER_COPY4_ASYNC && call->helper <= HELPER_COPY16_ASYNC_IF;

@@ -50,16 +50,33 @@ Program &Cluster::partner(int rank, size_t mbarrier_offset, int line)
     return *owner.program;
 }
 
-void Cluster::read(void *to, const void *own_address, int rank, int line)
+Cluster::Visit &Cluster::visit(const void *own_address, int rank, bool writes, int line)
 {
     Program &program = current_program();
     program.check_dynamic_shared(own_address, REMOTE_BYTES, line);
-    if (rank == program.rank)
-        return copy16(to, own_address, line);
     Member &owner = reach(rank, line);
-    const size_t offset = program.shared_offset(own_address);
-    owner.visits[offset] = {program.thread, line};
-    memcpy(to, &owner.published[offset], REMOTE_BYTES);
+    Visit &known = owner.visits[program.shared_offset(own_address)];
+    const auto is_other = [&](const Thread *thread) { return thread && thread != program.thread; };
+    if (is_other(known.writer) || (writes && (known.has_several_readers || is_other(known.reader))))
+        program.fail(cudaErrorLaunchFailure, line,
+                     "race: another thread used these bytes of block %d at line %d, with no sync_cluster since", rank,
+                     known.line);
+    known.has_several_readers |= is_other(known.reader);
+    (writes ? known.writer : known.reader) = program.thread;
+    known.line = line;
+    return known;
+}
+
+void Cluster::read(void *to, const void *own_address, int rank, int line)
+{
+    const Visit &known = visit(own_address, rank, false, line);
+    const char *published = &members[rank].published[current_program().shared_offset(own_address)];
+    memcpy(to, known.writer ? known.written : published, REMOTE_BYTES);
+}
+
+void Cluster::write(const void *own_address, int rank, const void *from, int line)
+{
+    memcpy(visit(own_address, rank, true, line).written, from, REMOTE_BYTES);
 }
 
 bool Cluster::is_at_barrier(const Member &member)
@@ -70,11 +87,16 @@ bool Cluster::is_at_barrier(const Member &member)
 void Cluster::release(Member &member)
 {
     Program &program = *member.program;
-    const std::vector<char> &memory = program.parked_shared_memory;
-    for (const auto &[offset, known] : member.visits)
+    std::vector<char> &memory = program.parked_shared_memory;
+    for (const auto &[offset, known] : member.visits) {
         if (memcmp(&memory[offset], &member.published[offset], REMOTE_BYTES) != 0)
-            return program.report(cudaErrorLaunchFailure, known.reader, known.line,
+            return program.report(cudaErrorLaunchFailure, known.writer ? known.writer : known.reader, known.line,
                                   "race: this block changed bytes that the cluster used, with no sync_cluster between");
+        if (known.writer)
+            memcpy(&memory[offset], known.written, REMOTE_BYTES);
+        if (known.writer && program.races)
+            program.races->note_landed(offset, REMOTE_BYTES);
+    }
     member.visits.clear();
     member.published = memory;
     for (const auto &[offset, barrier] : program.hopper().mbarriers)
@@ -118,4 +140,9 @@ void sync_cluster(int line)
 void load16_from_block(void *to, const void *shared, int rank, int line)
 {
     b2cu_cpu::current_program().cluster->read(to, shared, rank, line);
+}
+
+void store16_to_block(void *shared, int rank, const void *from, int line)
+{
+    b2cu_cpu::current_program().cluster->write(shared, rank, from, line);
 }

@@ -1,6 +1,6 @@
 // cluster.h: blocks that start together, meet at a barrier, and reach each other's shared memory.
 //
-// Only one block runs at a time, so another's memory is read as it was at the last barrier.
+// Only one block runs at a time, so another's memory is read as it was at the last barrier, and written at the next.
 // An arrival at its mbarrier, or a multicast, reaches it at once, while it stands still. Whatever would let a GPU show
 // something else is a race, and ends the launch.
 #pragma once
@@ -26,6 +26,7 @@ class Cluster
     // For the current thread.
     void sync(int line);
     void read(void *to, const void *own_address, int rank, int line);
+    void write(const void *own_address, int rank, const void *from, int line);
 
     // The other block of a pair, which must have set up an mbarrier at this offset before a sync_cluster.
     Program &partner(int rank, size_t mbarrier_offset, int line);
@@ -34,10 +35,12 @@ class Cluster
     void settle(Program &program);
 
   private:
-    // Another block's last read of 16 bytes since the barrier.
+    // What threads have done to 16 bytes since the last barrier.
     struct Visit {
-        const Thread *reader;
+        const Thread *reader, *writer;
+        bool has_several_readers;
         int line;
+        char written[REMOTE_BYTES];
     };
     struct Member {
         Program *program; // null once it has ended
@@ -50,6 +53,7 @@ class Cluster
     // Whether all of the block's threads that have not returned are at the barrier.
     static bool is_at_barrier(const Member &member);
     Member &reach(int rank, int line);
+    Visit &visit(const void *own_address, int rank, bool writes, int line);
     void release(Member &member);
 
     std::vector<Member> members;

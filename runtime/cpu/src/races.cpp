@@ -185,6 +185,11 @@ void RaceDetector::end_copy(Access started, size_t offset, size_t bytes, const v
     });
 }
 
+void RaceDetector::note_landed(size_t offset, size_t bytes)
+{
+    visit_chunks(offset, bytes, [](Chunk &chunk, uint16_t part) { chunk.written |= part; });
+}
+
 void RaceDetector::fence_async_proxy()
 {
     const int thread = program.thread->number;

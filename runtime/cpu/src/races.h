@@ -57,6 +57,8 @@ class RaceDetector
     void note(Access access, size_t offset, size_t bytes, int line);
     // The copy has landed: for the thread that started it, or if there is an mbarrier, for those who wait on that.
     void end_copy(Access started, size_t offset, size_t bytes, const void *mbarrier, int line);
+    // Another block wrote these bytes before the barrier that has just ended.
+    void note_landed(size_t offset, size_t bytes);
     // The current thread, of the pair's other block, starts a multicast into these bytes.
     void note_multicast(const RaceDetector &sender, size_t offset, size_t bytes, int line);
     void fence_async_proxy();

@@ -32,6 +32,7 @@ inline bool elect_lane()
 bool is_paired();
 void sync_cluster(B2CU_CALLER);
 void load16_from_block(void *to, const void *shared, int rank, B2CU_CALLER);
+void store16_to_block(void *shared, int rank, const void *from, B2CU_CALLER);
 void mbarrier_arrive_at_block(uint64_t *barrier, int rank, B2CU_CALLER);
 
 bool describe_rows(CUtensorMap *map, const void *base, int element_bytes, int64_t row_stride, int box_rows,
