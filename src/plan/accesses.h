@@ -6,6 +6,8 @@
 
 /* After the checks. Also arranges the fetched tiles. */
 void plan_accesses(Form *form);
+/* After the roles have their registers. */
+void fit_batches_to_producer(const Form *form);
 /* As cp.async does, where the mask fails. */
 bool fills_with_zero(const Op *fetch);
 

@@ -78,6 +78,7 @@ static Refusal plan_form(const Planner *planner, const Candidate *candidate, For
     if (roles) {
         refusal = size_roles(form, roles, candidate->stages, candidate->blocks, candidate->registers);
         form->is_crowded = roles->blocks > 1;
+        fit_batches_to_producer(form);
         return refusal.reason || !candidate->has_box_store ? refusal : plan_box_store(form);
     }
     /* Each such block falls to one of a multiprocessor's four schedulers, and keeps it busy. */

@@ -106,9 +106,13 @@ tf32_reaches_wgmma() {
 odd_strides_are_gathered() {
     expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=64 -D BK=64 --arch sm_90a
     holds stdout "the array lies the other way round, and the lanes follow it"
-    holds stdout "__half gathered[32];"
     expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=128 -D BK=64 --arch sm_90a
+    holds stdout "__half gathered[32];"
     holds stdout "lower_register_limit<128>();"
+    # Where the consumers need them all, it takes fewer at a time.
+    expect 0 "$strided" --dtype fp16 -D BM=128 -D BN=128 -D BK=64 --arch sm_90a
+    holds stdout "__half gathered[16];"
+    lacks stdout "gathered[32];"
 }
 
 # PTX does not say what mma makes of the low 13 bits. The CPU runtime has a model in place of this helper.
