@@ -184,6 +184,10 @@ static Expression *open_batch(Lowering *lowering, const Fetch *fetch, const Narr
 {
     Arena *arena = lowering->arena;
     Value *pointer = operand(fetch->op, ACCESS_POINTER);
+    if (narrow->has_no_steps) {
+        iterate(lowering, point, &narrow->batch, ELEMENT_COUNTER);
+        return narrow_source(lowering, fetch, narrow, *point);
+    }
     Expression *start = make_address(arena, narrow_source(lowering, fetch, narrow, *point));
     start = CALL_HELPER(arena, HELPER_WHOLE_ADDRESS, NULL, start);
     start = use(lowering, declare(lowering, value_type(lowering, pointer), "first|start", 0, start));

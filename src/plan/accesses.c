@@ -4,7 +4,7 @@
 #include "plan/boxes.h"
 #include "plan/prefetch.h"
 
-enum { PRODUCER_UNROLL_BITS = 2, MIN_BATCH_BITS = 3, MAX_BATCH_BITS = 5, REGISTERS_FOR_LONG_BATCH = 96 };
+enum { PRODUCER_UNROLL_BITS = 2, MIN_BATCH_BITS = 3, MAX_BATCH_BITS = 5, REGISTERS_FOR_STEPS = 96 };
 
 bool fills_with_zero(const Op *fetch)
 {
@@ -214,15 +214,13 @@ void plan_accesses(Form *form)
             form->tiles[result(ops->items[i])->id] = form->tiles[result(ops->items[i]->as.fetch)->id];
 }
 
-/* Short of registers, ptxas would wait for each load before it starts the next. */
+/* nvcc keeps the steps in registers from trip to trip. A producer with few would spill the pointers of its rows. */
 void fit_batches_to_producer(const Form *form)
 {
     const int registers = form->roles->producer_registers[false];
-    for (int i = 0; registers && registers < REGISTERS_FOR_LONG_BATCH && i < form->survey->ops.count; i++) {
+    for (int i = 0; registers && registers < REGISTERS_FOR_STEPS && i < form->survey->ops.count; i++) {
         const AccessForm *access = access_form(form, form->survey->ops.items[i]);
-        for (int j = 0; access && !access->copies_elements && j < access->narrow.count; j++) {
-            BitList *batch = &access->narrow.items[j].batch;
-            *batch = list_slice(batch, 0, minimum(batch->count, MAX_BATCH_BITS - 1));
-        }
+        for (int j = 0; access && j < access->narrow.count; j++)
+            access->narrow.items[j].has_no_steps = true;
     }
 }

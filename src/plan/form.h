@@ -74,7 +74,8 @@ typedef enum VectorWay {
 /* A way to fetch a tile element by element, with neighbouring lanes on neighbouring elements of one axis. */
 typedef struct NarrowFetch {
     const Layout *layout;
-    BitList batch; /* its first register bits: evenly spaced elements, which are in flight together */
+    BitList batch;     /* its first register bits: evenly spaced elements, which are in flight together */
+    bool has_no_steps; /* each address of a batch is worked out from its index */
     /* If `stride` is not -1, this way is for an array that lies the other way round than its check hopes. That
      * parameter is then greater than the other axis's, or than 1 if `other_stride` is -1. */
     int stride, other_stride;

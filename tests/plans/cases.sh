@@ -109,10 +109,10 @@ odd_strides_are_gathered() {
     expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=128 -D BK=64 --arch sm_90a
     holds stdout "__half gathered[32];"
     holds stdout "lower_register_limit<128>();"
-    # Where the consumers need them all, it takes fewer at a time.
+    holds stdout "= whole_address("
+    # Where the consumers need them all, it keeps no steps between the addresses.
     expect 0 "$strided" --dtype fp16 -D BM=128 -D BN=128 -D BK=64 --arch sm_90a
-    holds stdout "__half gathered[16];"
-    lacks stdout "gathered[32];"
+    lacks stdout whole_address
 }
 
 # PTX does not say what mma makes of the low 13 bits. The CPU runtime has a model in place of this helper.
