@@ -716,16 +716,10 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
 #endif
 }
 
-// A barrier for all threads of the cluster that have not returned. They then see what each wrote to its own block's
-// shared memory. Ordering global memory too would take a third of a microsecond.
+// __syncthreads for all threads of the cluster that have not returned.
 [[maybe_unused]] static __device__ __forceinline__ void sync_cluster()
 {
-#if CUDART_VERSION >= 12080
-    asm volatile("fence.release.sync_restrict::shared::cta.cluster; barrier.cluster.arrive.relaxed;" ::: "memory");
-#else
-    asm volatile("barrier.cluster.arrive.release;" ::: "memory");
-#endif
-    asm volatile("barrier.cluster.wait.acquire;" ::: "memory");
+    asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
 }
 
 // Reads what another block of the cluster has at this place in its own shared memory.
@@ -735,6 +729,16 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
     asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %4, %5; ld.shared::cluster.v4.u32 {%0, %1, %2, %3}, [a]; }"
                  : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
                  : "r"(shared_address(shared)), "r"(rank)
+                 : "memory");
+}
+
+// Writes to this place in the shared memory of another block of the cluster.
+[[maybe_unused]] static __device__ __forceinline__ void store16_to_block(void *shared, int rank, const void *from)
+{
+    const uint32_t *words = (const uint32_t *)from;
+    asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %4, %5; st.shared::cluster.v4.u32 [a], {%0, %1, %2, %3}; }"
+                 :
+                 : "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]), "r"(shared_address(shared)), "r"(rank)
                  : "memory");
 }
 #endif
@@ -766,18 +770,12 @@ static __device__ __forceinline__ void add_across_cluster(T (&sums)[N], char *sc
             for (int i = 0; i < 32; i++)
                 total.of[i % 4] += parts[i / 4].of[i % 4];
         }
-        fours[at] = total;
+        store16_to_block(&fours[at], 0, &total);
     }
     sync_cluster();
-    if (blockIdx.y > 0)
-        return sync_cluster(); // the first block never comes, so this keeps the totals here until it ends
 #pragma unroll
-    for (unsigned i = 0, rank = 0; i < N; i += 4, rank = rank + 1 < gridDim.y ? rank + 1 : 0) {
-        Four total;
-        load16_from_block(&total, &fours[i / 4 * THREADS + threadIdx.x], rank);
-        for (int j = 0; j < 4; j++)
-            sums[i + j] = total.of[j];
-    }
+    for (int i = 0; i < N; i++)
+        sums[i] = fours[i / 4 * THREADS + threadIdx.x].of[i % 4];
 }
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows

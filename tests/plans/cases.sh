@@ -50,6 +50,31 @@ unreached_orders() {
     holds stdout 'strided_kernel_stride_bk_1('
 }
 
+# Translates two_sums.blk for Hopper with 8 warps.
+two_sums() {
+    expect 0 "$here/two_sums.blk" --dtype fp16 --num-warps 8 --arch sm_90a "$@"
+}
+
+# The estimate alone would let two blocks share a multiprocessor in the first case, and keep the producer in the second.
+sums_keep_their_registers() {
+    two_sums -D BM=64 -D BN=128 -D BK=32
+    holds stdout '__launch_bounds__(HOPPER_THREADS(384), 1)'
+    two_sums -D BM=256 -D BN=64 -D BK=64 -D CHAINED=1 --remarks
+    holds stderr 'the consumers need the registers that a producer would take'
+}
+
+# Columns wrap, but a batch runs down the rows. So the last tiles need no slower way than the rest.
+edge_tiles_come_in_batches() {
+    two_sums -D BM=64 -D BN=256 -D BK=32
+    holds stdout 'batch * 128) % nonzero(N)'
+    lacks stdout 'if (255 < N)'
+}
+
+unpacked_tile_is_written_by_vectors() {
+    expect 0 "$here/bits.blk" --arch sm_90a
+    holds stdout 'copy16(&b_tile['
+}
+
 sixteen_warps() {
     expect 0 "$product" --arch sm_90a --num-warps 16 --remarks
     holds stderr "no function with a producer on sm_90a: 16 warps"
