@@ -36,7 +36,7 @@ int fastest_bit(const Layouts *layouts, const Value *value)
     const Layout *layout = natural_layout(layouts, value);
     if (!layout->registers.count)
         return layout->thread[0];
-    const int first = layout->registers.bits[0];
+    const int8_t first = layout->registers.bits[0];
     const uint32_t below = axis_around(value->type.shape, first) & bit_range(0, first);
     /* The rows of a tile of packed numbers may be a single vector. */
     const bool has_short_rows = !layouts->homes[value->id] && !(below & layout_thread_set(layout, 0, LANE_BITS)) &&

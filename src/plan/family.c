@@ -264,8 +264,11 @@ static Family plan_level(const Planner *asked, const Kernel *kernel)
 static void drop_unreached_orders(FamilySearch *search)
 {
     FunctionList *functions = &search->family.functions;
-    const Form *last = functions->items[functions->count - 1].form;
-    if (!last->target->generation || last->kind != VARIANT_REORDERED || search->planner->targets.count != 1)
+    bool has_own_orders = false;
+    for (int i = 0; i < functions->count; i++)
+        has_own_orders |=
+            functions->items[i].form->target->generation && functions->items[i].form->kind == VARIANT_REORDERED;
+    if (!has_own_orders || search->planner->targets.count != 1)
         return;
     int kept = 0;
     for (int i = 0; i < functions->count; i++)
