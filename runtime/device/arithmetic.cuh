@@ -65,10 +65,7 @@ template <typename T> static __device__ __forceinline__ T wrapping_shift_left(T 
 
 // modelled helper: nonzero
 // A divisor. In Triton a zero gives some quotient and is no fault, but nvcc may drop the code round such a division.
-template <typename T> static __device__ __forceinline__ T nonzero(T divisor)
-{
-    return divisor ? divisor : T(1);
-}
+template <typename T> static __device__ __forceinline__ T nonzero(T divisor) { return divisor ? divisor : T(1); }
 
 // helper: bit_cast
 // The same bits as another type. It costs no instruction.

@@ -178,17 +178,11 @@ static __device__ __forceinline__ T atomic_compare_and_swap(T *address, T expect
 
 // modelled helper: fence_block
 // Orders this thread's accesses as its block sees them. Before an atomic it releases; after one it acquires.
-static __device__ __forceinline__ void fence_block()
-{
-    asm volatile("fence.acq_rel.cta;" ::: "memory");
-}
+static __device__ __forceinline__ void fence_block() { asm volatile("fence.acq_rel.cta;" ::: "memory"); }
 
 // modelled helper: fence_gpu
 // Orders this thread's accesses as the whole GPU sees them. Before an atomic it releases; after one it acquires.
-[[maybe_unused]] static __device__ __forceinline__ void fence_gpu()
-{
-    asm volatile("fence.acq_rel.gpu;" ::: "memory");
-}
+[[maybe_unused]] static __device__ __forceinline__ void fence_gpu() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 
 // helper: acquire_gpu
 // The acquiring half of fence_gpu. It need not wait for this thread's earlier stores.
@@ -203,7 +197,4 @@ static __device__ __forceinline__ void acquire_gpu()
 
 // modelled helper: fence_system
 // Orders this thread's accesses as the host and all GPUs see them. Before an atomic it releases; after one it acquires.
-static __device__ __forceinline__ void fence_system()
-{
-    asm volatile("fence.acq_rel.sys;" ::: "memory");
-}
+static __device__ __forceinline__ void fence_system() { asm volatile("fence.acq_rel.sys;" ::: "memory"); }

@@ -10,7 +10,7 @@
 
 // modelled helper: is_paired
 // Whether this launch has its blocks in pairs. The partner of block b is then b ^ 1.
-[[maybe_unused]] static __device__ __forceinline__ bool is_paired()
+HOPPER_HELPER bool is_paired()
 {
     int blocks;
     asm("mov.u32 %0, %%cluster_nctaid.x;" : "=r"(blocks));
@@ -19,14 +19,14 @@
 
 // modelled helper: sync_cluster
 // __syncthreads for all threads of the cluster that have not returned.
-[[maybe_unused]] static __device__ __forceinline__ void sync_cluster()
+HOPPER_HELPER void sync_cluster()
 {
     asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
 }
 
 // modelled helper: load16_from_block
 // Reads what another block of the cluster has at this place in its own shared memory.
-[[maybe_unused]] static __device__ __forceinline__ void load16_from_block(void *to, const void *shared, int rank)
+HOPPER_HELPER void load16_from_block(void *to, const void *shared, int rank)
 {
     uint32_t *words = (uint32_t *)to;
     asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %4, %5; ld.shared::cluster.v4.u32 {%0, %1, %2, %3}, [a]; }"
@@ -37,7 +37,7 @@
 
 // modelled helper: store16_to_block
 // Writes to this place in the shared memory of another block of the cluster.
-[[maybe_unused]] static __device__ __forceinline__ void store16_to_block(void *shared, int rank, const void *from)
+HOPPER_HELPER void store16_to_block(void *shared, int rank, const void *from)
 {
     const uint32_t *words = (const uint32_t *)from;
     asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %4, %5; st.shared::cluster.v4.u32 [a], {%0, %1, %2, %3}; }"
@@ -48,17 +48,11 @@
 
 // helper: sync_pair
 // __syncthreads, for both blocks if they are a pair.
-[[maybe_unused]] static __device__ __forceinline__ void sync_pair(bool paired)
-{
-    if (paired)
-        sync_cluster();
-    else
-        __syncthreads();
-}
+HOPPER_HELPER void sync_pair(bool paired) { paired ? sync_cluster() : __syncthreads(); }
 
 // modelled helper: mbarrier_arrive_at_block
 // Counts one arrival at the mbarrier that another block of the cluster has at this place.
-[[maybe_unused]] static __device__ __forceinline__ void mbarrier_arrive_at_block(uint64_t *barrier, int rank)
+HOPPER_HELPER void mbarrier_arrive_at_block(uint64_t *barrier, int rank)
 {
     asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %0, %1; mbarrier.arrive.shared::cluster.b64 _, [a]; }"
                  :
@@ -68,7 +62,7 @@
 
 // helper: warp_arrive_in_pair
 // Either block of a pair may fill a stage for both, so their warps arrive at both blocks' mbarriers.
-[[maybe_unused]] static __device__ __forceinline__ void warp_arrive_in_pair(uint64_t *barrier, bool paired)
+HOPPER_HELPER void warp_arrive_in_pair(uint64_t *barrier, bool paired)
 {
     warp_arrive(barrier);
     if (paired && threadIdx.x % 32 == 0)
@@ -77,8 +71,7 @@
 
 // helper: wait_for_empty_ring
 // A block must not end while its partner has yet to arrive at its mbarriers.
-[[maybe_unused]] static __device__ __forceinline__ void wait_for_empty_ring(uint64_t *emptied, int stage, int phase,
-                                                                            int stages)
+HOPPER_HELPER void wait_for_empty_ring(uint64_t *emptied, int stage, int phase, int stages)
 {
     for (int i = 0; i < stages; i++, next_stage(stage, phase, stages))
         mbarrier_wait(&emptied[stage], phase ^ 1);
@@ -86,8 +79,7 @@
 
 // modelled helper: tma_multicast
 // tma_load into both blocks of a pair. The bytes count toward each one's own barrier.
-[[maybe_unused]] static __device__ __forceinline__ void tma_multicast(void *shared_to, const CUtensorMap *map, int row,
-                                                                      int column, uint64_t *barrier)
+HOPPER_HELPER void tma_multicast(void *shared_to, const CUtensorMap *map, int row, int column, uint64_t *barrier)
 {
     asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
                  "[%0], [%1, {%2, %3}], [%4], %5;"
@@ -99,14 +91,13 @@
 
 // helper: fetches_for_pair tma_load_for_pair
 // If both blocks of a pair want a box, they take turns to fetch it for both.
-[[maybe_unused]] static __device__ __forceinline__ bool fetches_for_pair(bool is_in_common, int turn)
+HOPPER_HELPER bool fetches_for_pair(bool is_in_common, int turn)
 {
     return !is_in_common || (turn + blockIdx.x) % 2 == 0;
 }
 
-[[maybe_unused]] static __device__ __forceinline__ void tma_load_for_pair(void *shared_to, const CUtensorMap *map,
-                                                                          int row, int column, uint64_t *barrier,
-                                                                          bool is_in_common, int turn)
+HOPPER_HELPER void tma_load_for_pair(void *shared_to, const CUtensorMap *map, int row, int column, uint64_t *barrier,
+                                     bool is_in_common, int turn)
 {
     if (!is_in_common)
         tma_load(shared_to, map, row, column, barrier);
@@ -120,8 +111,7 @@
 
 // helper: first_shared_trip
 // The blocks of a cluster share the trips of range(0, stop, step). This is where the share of one of them starts.
-[[maybe_unused]] static __device__ __forceinline__ int first_shared_trip(int stop, int step, unsigned rank,
-                                                                         unsigned part)
+HOPPER_HELPER int first_shared_trip(int stop, int step, unsigned rank, unsigned part)
 {
     const uint64_t trips = stop > 0 ? (stop - 1) / step + 1 : 0;
     return (int)(rank * part < WHOLE_LOOP ? trips * (rank * part) / WHOLE_LOOP : trips);
@@ -131,13 +121,11 @@
 // Leaves the cluster's totals in the sums of its first block. Each block adds up a part, always in the order of the
 // ranks, so the result repeats to the bit. THREADS call this, and `scratch` has room for all their sums.
 template <int THREADS, typename Sum, typename T, int N>
-static __device__ __forceinline__ void add_across_cluster(T (&sums)[N], char *scratch)
+HOPPER_HELPER void add_across_cluster(T (&sums)[N], char *scratch)
 {
-    struct __align__(16) Four
-    {
+    struct alignas(16) Four {
         Sum of[4]; // unsigned for integers, which wrap
-    }
-    *const fours = (Four *)scratch;
+    } *const fours = (Four *)scratch;
     named_barrier_sync(1, THREADS); // all are done with what the scratch held
 #pragma unroll
     for (int i = 0; i < N; i += 4)
@@ -207,8 +195,7 @@ static cudaError_t launch_in_clusters(cudaLaunchConfig_t config, unsigned x, uns
 }
 
 // helper: launch_in_pairs
-// Pairs the blocks if both of a pair get as many programs. A short launch would gain less than a cluster costs to
-// start.
+// Pairs the blocks if both of a pair get as many programs. A short launch would not repay a cluster's start.
 template <typename Kernel, typename... Arguments>
 static cudaError_t launch_in_pairs(cudaLaunchConfig_t config, unsigned programs, int64_t trips, Kernel kernel,
                                    const Arguments &...arguments)

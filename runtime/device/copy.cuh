@@ -8,31 +8,19 @@
 
 // modelled helper: copy16
 // Moves 16 bytes with one instruction. Both addresses are multiples of 16.
-static __device__ __forceinline__ void copy16(void *to, const void *from)
-{
-    *(uint4 *)to = *(const uint4 *)from;
-}
+static __device__ __forceinline__ void copy16(void *to, const void *from) { *(uint4 *)to = *(const uint4 *)from; }
 
 // modelled helper: copy8
 // Moves 8 bytes with one instruction. Both addresses are multiples of 8.
-static __device__ __forceinline__ void copy8(void *to, const void *from)
-{
-    *(uint2 *)to = *(const uint2 *)from;
-}
+static __device__ __forceinline__ void copy8(void *to, const void *from) { *(uint2 *)to = *(const uint2 *)from; }
 
 // modelled helper: copy4
 // Moves 4 bytes with one instruction. Both addresses are multiples of 4.
-static __device__ __forceinline__ void copy4(void *to, const void *from)
-{
-    *(uint32_t *)to = *(const uint32_t *)from;
-}
+static __device__ __forceinline__ void copy4(void *to, const void *from) { *(uint32_t *)to = *(const uint32_t *)from; }
 
 // modelled helper: copy2
 // Moves 2 bytes with one instruction. Both addresses are even.
-static __device__ __forceinline__ void copy2(void *to, const void *from)
-{
-    *(uint16_t *)to = *(const uint16_t *)from;
-}
+static __device__ __forceinline__ void copy2(void *to, const void *from) { *(uint16_t *)to = *(const uint16_t *)from; }
 
 // helper: is_aligned
 // A vector access needs an address that is a multiple of its size, which is a power of two.

@@ -2,16 +2,10 @@
 #pragma once
 
 // helper: smaller_of
-static inline int64_t smaller_of(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
+static inline int64_t smaller_of(int64_t a, int64_t b) { return a < b ? a : b; }
 
 // helper: larger_of
-static inline int64_t larger_of(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
+static inline int64_t larger_of(int64_t a, int64_t b) { return a > b ? a : b; }
 
 // helper: reserve_room
 // Makes a part of the workspace large enough for a temporary. Each part is a multiple of 256 bytes.

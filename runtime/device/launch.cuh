@@ -1,18 +1,26 @@
 // launch.cuh: what launchers run on the host.
 #pragma once
 
+// modelled helper: driver_function
+// NULL if the driver lacks it. Nothing links against the driver library.
+static inline void *driver_function([[maybe_unused]] const char *name)
+{
+    void *found = NULL;
+#if CUDART_VERSION >= 12050
+    if (cudaGetDriverEntryPointByVersion(name, &found, 12000, cudaEnableDefault, NULL))
+        cudaGetLastError();
+#elif CUDART_VERSION >= 12000
+    if (cudaGetDriverEntryPoint(name, &found, cudaEnableDefault, NULL))
+        cudaGetLastError();
+#endif
+    return found;
+}
+
 // modelled helper: allow_shared_memory
 // Asking costs a tenth of a launch, so it is done once in each context. Another device or a reset means a new context.
 template <typename Kernel> static cudaError_t allow_shared_memory(Kernel kernel, int bytes)
 {
-    static const auto get_context = [] {
-        void *found = NULL;
-#if CUDART_VERSION >= 12050
-        if (cudaGetDriverEntryPointByVersion("cuCtxGetId", &found, 12000, cudaEnableDefault, NULL))
-            cudaGetLastError();
-#endif
-        return (int (*)(void *, unsigned long long *))found;
-    }();
+    static const auto get_context = (int (*)(void *, unsigned long long *))driver_function("cuCtxGetId");
     static thread_local struct {
         Kernel kernel;
         unsigned long long context;
@@ -56,17 +64,11 @@ static inline int64_t floor_divide(int64_t a, int64_t b)
 
 // helper: floor_modulo
 // Python's a % b, which has the sign of b.
-static inline int64_t floor_modulo(int64_t a, int64_t b)
-{
-    return a - floor_divide(a, b) * b;
-}
+static inline int64_t floor_modulo(int64_t a, int64_t b) { return a - floor_divide(a, b) * b; }
 
 // helper: cdiv
 // How many pieces of size b cover a.
-static inline int64_t cdiv(int64_t a, int64_t b)
-{
-    return b == 0 ? 0 : floor_divide(a - 1, b) + 1;
-}
+static inline int64_t cdiv(int64_t a, int64_t b) { return b == 0 ? 0 : floor_divide(a - 1, b) + 1; }
 
 // helper: next_power_of_2
 // The least power of two that is not below n.

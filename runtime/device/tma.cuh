@@ -7,20 +7,11 @@
 // modelled helper: describe_rows
 // Describes an array to TMA as 2^16 rows that start row_stride elements apart and are 2^31 long. They overlap, so any
 // element's offset from the base can serve as a box's column. A box's rows have 16, 32, 64 or 128 bytes, and are
-// swizzled to match. False if TMA cannot do that. Nothing links against the driver library.
+// swizzled to match. False if TMA cannot do that.
 [[maybe_unused]] static bool describe_rows(CUtensorMap *map, const void *base, int element_bytes, int64_t row_stride,
                                            int box_rows, int box_columns)
 {
-    static const auto encode = [] {
-        void *found = NULL;
-#if CUDART_VERSION >= 12050
-        if (cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &found, 12000, cudaEnableDefault, NULL))
-#else
-        if (cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &found, cudaEnableDefault, NULL))
-#endif
-            cudaGetLastError();
-        return (decltype(&cuTensorMapEncodeTiled))found;
-    }();
+    static const auto encode = (decltype(&cuTensorMapEncodeTiled))driver_function("cuTensorMapEncodeTiled");
     const int width = box_columns * element_bytes;
     if (!encode || !base || row_stride <= 0 || row_stride > INT32_MAX || element_bytes > 8 || (width & (width - 1)))
         return false;
@@ -40,15 +31,14 @@
 
 // modelled helper: prefetch_map
 // Starts bringing the map into TMA's cache, which the first copy would otherwise wait for.
-[[maybe_unused]] static __device__ __forceinline__ void prefetch_map(const CUtensorMap *map)
+HOPPER_HELPER void prefetch_map(const CUtensorMap *map)
 {
     asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory");
 }
 
 // modelled helper: tma_load
 // Starts copying the box at (row, column) to shared memory. Its bytes count toward those that the barrier expects.
-[[maybe_unused]] static __device__ __forceinline__ void tma_load(void *shared_to, const CUtensorMap *map, int row,
-                                                                 int column, uint64_t *barrier)
+HOPPER_HELPER void tma_load(void *shared_to, const CUtensorMap *map, int row, int column, uint64_t *barrier)
 {
     asm volatile(
         "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
@@ -59,8 +49,7 @@
 
 // modelled helper: tma_store
 // Starts copying a box from shared memory to (row, column). The source must stay as it is until tma_store_wait.
-[[maybe_unused]] static __device__ __forceinline__ void tma_store(const CUtensorMap *map, int row, int column,
-                                                                  const void *shared_from)
+HOPPER_HELPER void tma_store(const CUtensorMap *map, int row, int column, const void *shared_from)
 {
     asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];"
                  :
@@ -70,14 +59,11 @@
 
 // modelled helper: tma_store_commit
 // Closes a group: the stores that this thread has started since its last commit.
-[[maybe_unused]] static __device__ __forceinline__ void tma_store_commit()
-{
-    asm volatile("cp.async.bulk.commit_group;" ::: "memory");
-}
+HOPPER_HELPER void tma_store_commit() { asm volatile("cp.async.bulk.commit_group;" ::: "memory"); }
 
 // modelled helper: tma_store_wait
 // Waits until at most the newest PENDING of this thread's groups still read shared memory.
-template <int PENDING> static __device__ __forceinline__ void tma_store_wait()
+template <int PENDING> HOPPER_HELPER void tma_store_wait()
 {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");
 }

@@ -9,8 +9,7 @@
 // modelled helper: tile_descriptor
 // Tells wgmma of a swizzled tile whose rows have 32, 64 or 128 bytes. Where M or N runs along the rows, it goes on
 // next_block_bytes further. Adding bytes / 16 to a descriptor moves it.
-[[maybe_unused]] static __device__ __forceinline__ uint64_t tile_descriptor(const void *shared, int row_bytes,
-                                                                            int next_block_bytes)
+HOPPER_HELPER uint64_t tile_descriptor(const void *shared, int row_bytes, int next_block_bytes)
 {
     const uint64_t start = (shared_address(shared) & 0x3ffff) / 16, next_block = next_block_bytes / 16;
     const uint64_t next_8_rows = 8 * row_bytes / 16, swizzle = row_bytes == 128 ? 1 : row_bytes == 64 ? 2 : 3;
@@ -19,36 +18,29 @@
 
 // modelled helper: wgmma_fence
 // Goes between a thread's own use of registers and the multiplies that use them.
-[[maybe_unused]] static __device__ __forceinline__ void wgmma_fence()
-{
-    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-}
+HOPPER_HELPER void wgmma_fence() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 
 // modelled helper: wgmma_commit
 // Closes a group: the multiplies started since the last commit.
-[[maybe_unused]] static __device__ __forceinline__ void wgmma_commit()
-{
-    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-}
+HOPPER_HELPER void wgmma_commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
 
 // modelled helper: wgmma_wait
 // Waits until at most the newest PENDING groups are in flight. Until then, their operands must be left alone.
-template <int PENDING> static __device__ __forceinline__ void wgmma_wait()
+template <int PENDING> HOPPER_HELPER void wgmma_wait()
 {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PENDING) : "memory");
 }
 
 // modelled helper: pin_registers
 // Keeps the compiler from moving uses of the array across this point, and so into a multiply. It costs no instruction.
-template <typename T, int N> static __device__ __forceinline__ void pin_registers(T (&array)[N])
+template <typename T, int N> HOPPER_HELPER void pin_registers(T (&array)[N])
 {
 #pragma unroll
-    for (int i = 0; i < N; i++) {
+    for (int i = 0; i < N; i++)
         if constexpr (T(0.5) > 0)
             asm volatile("" : "+f"(array[i])::"memory");
         else
             asm volatile("" : "+r"(array[i])::"memory");
-    }
 }
 
 // modelled helper: WGMMA_DEFINE WGMMA_4 WGMMA_16 WGMMA_64
@@ -57,7 +49,7 @@ template <typename T, int N> static __device__ __forceinline__ void pin_register
 // or N along its rows. Lane l of warp w has row 16*w + l/4 + 8*h, column 8*j + 2*(l%4) + i in acc[4*j + 2*h + i].
 #define WGMMA_DEFINE(name, Sum, bind, K, types, options, N, sums, slots, x0, x1, x2, x3, x4, x5, x6)                   \
     template <bool TRANSPOSE_A, bool TRANSPOSE_B>                                                                      \
-    static __device__ __forceinline__ void name(Sum *acc, uint64_t a, uint64_t b, bool accumulate)                     \
+    HOPPER_HELPER void name(Sum *acc, uint64_t a, uint64_t b, bool accumulate)                                         \
     {                                                                                                                  \
         static_assert(K == 16 || !(TRANSPOSE_A || TRANSPOSE_B), "only 16-bit tiles can be transposed");                \
         asm volatile("{ .reg .pred add; setp.ne.b32 add, " x2 ", 0; wgmma.mma_async.sync.aligned.m64n" #N "k" #K types \
@@ -66,7 +58,7 @@ template <typename T, int N> static __device__ __forceinline__ void pin_register
                      : "l"(a), "l"(b), "r"((int)accumulate), "n"((int)TRANSPOSE_A), "n"((int)TRANSPOSE_B));            \
     }                                                                                                                  \
     template <bool TRANSPOSE_A, bool TRANSPOSE_B>                                                                      \
-    static __device__ __forceinline__ void name(Sum *acc, const uint32_t *a, uint64_t b, bool accumulate)              \
+    HOPPER_HELPER void name(Sum *acc, const uint32_t *a, uint64_t b, bool accumulate)                                  \
     {                                                                                                                  \
         static_assert(!TRANSPOSE_A && (K == 16 || !TRANSPOSE_B), "only 16-bit tiles can be transposed");               \
         asm volatile("{ .reg .pred add; setp.ne.b32 add, " x5 ", 0; wgmma.mma_async.sync.aligned.m64n" #N "k" #K types \

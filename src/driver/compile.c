@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "base/bits.h"
+#include "driver/orders.h"
 #include "host/entries.h"
 #include "host/launches.h"
 #include "host/needs.h"
@@ -79,6 +80,7 @@ static void name_launcher(Compiler *compiler, Launcher *launcher)
         Family *family = &launcher->families.items[i];
         for (int j = 0; j < family->functions.count; j++)
             name_function(compiler, launcher, family, &family->functions.items[j]);
+        share_text_of_orders(&family->functions, &compiler->reserved);
     }
     Map taken = launcher_scope(arena, launcher->instance, &compiler->reserved);
     const ThreadKernel *code = launcher->families.items[0].functions.items[0].code;

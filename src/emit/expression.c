@@ -149,6 +149,20 @@ static void print_unary(Text *text, const Expression *expression)
     text_append(text, is_postfix ? expression->text : "");
 }
 
+static void print_call(Text *text, const Expression *call)
+{
+    const int count = call->count - call->num_template_arguments;
+    text_append(text, call->text);
+    if (count < call->count) {
+        text_append_char(text, '<');
+        print_list(text, call, count, call->count);
+        text_append_char(text, '>');
+    }
+    text_append_char(text, '(');
+    print_list(text, call, 0, count);
+    text_append_char(text, ')');
+}
+
 static void print_bare(Text *text, const Expression *expression)
 {
     Expression *const *operands = expression->operands;
@@ -186,10 +200,7 @@ static void print_bare(Text *text, const Expression *expression)
         print_place(text, expression);
         break;
     case EXPRESSION_CALL:
-        text_append(text, expression->text);
-        text_append(text, "(");
-        print_list(text, expression, 0, expression->count);
-        text_append_char(text, ')');
+        print_call(text, expression);
         break;
     case EXPRESSION_ASSEMBLY:
         text_format(text, "%s : ", expression->text);

@@ -15,15 +15,20 @@ typedef struct Chunk {
     const char *begin, *end;
     bool is_modelled;
     bool is_declared, is_defined;
+    bool is_waiting; /* for its turn in the section that is being printed */
 } Chunk;
 
 typedef VECTOR(Chunk *) ChunkList;
 
-/* Text in which each chunk follows those that it needs. */
-typedef struct Section {
-    Text text;
-    bool is_in_model; /* between the #ifdef and the #endif round modelled chunks */
-} Section;
+/* All of a chunk, or its declaration, or its definition without the comment that the declaration has. */
+typedef struct Passage {
+    Chunk *chunk;
+    const char *begin, *end;
+    ChunkList needs;
+} Passage;
+
+/* Each passage follows those that it needs. */
+typedef VECTOR(Passage) Section;
 
 typedef struct Gatherer {
     Arena *arena;
@@ -73,7 +78,7 @@ Map load_helpers(Arena *arena)
                 continue;
             }
             chunk = NEW(arena, Chunk);
-            *chunk = (Chunk){next_line(line), next_line(line), is_modelled, false, false};
+            *chunk = (Chunk){next_line(line), next_line(line), .is_modelled = is_modelled};
             for (const char *name = strchr(line, ':') + 1; *name == ' '; name += strcspn(name, " \n")) {
                 name++;
                 map_put(arena, &helpers, string_copy(arena, name, strcspn(name, " \n")), chunk);
@@ -119,12 +124,18 @@ static ChunkList scan(Gatherer *gatherer, const char *at, const char *end)
     return chunks;
 }
 
-/* Where the signature ends, if the chunk is just one function and can be declared apart; else NULL. */
-static const char *end_of_signature(const Chunk *chunk)
+static const char *after_comment(const Chunk *chunk)
 {
     const char *line = chunk->begin;
     while (string_starts_with(line, "//"))
         line = next_line(line);
+    return line;
+}
+
+/* Where the signature ends, if the chunk is just one function and can be declared apart; else NULL. */
+static const char *end_of_signature(const Chunk *chunk)
+{
+    const char *line = after_comment(chunk);
     const char *body = strstr(line, ")\n{\n");
     if (!body || body >= chunk->end || strstr(body, "\n}\n") + strlen("\n}\n") != chunk->end)
         return NULL;
@@ -145,26 +156,8 @@ static bool is_long(Gatherer *gatherer, const Chunk *chunk)
     return lines > MAX_SHORT_LINES;
 }
 
-static void set_modelled(Section *section, bool is_modelled)
+static void declare_chunks(Gatherer *gatherer, ChunkList chunks)
 {
-    if (section->is_in_model && !is_modelled)
-        text_append(&section->text, "#endif\n");
-    text_append_char(&section->text, '\n');
-    if (is_modelled && !section->is_in_model)
-        text_append(&section->text, "#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows\n");
-    section->is_in_model = is_modelled;
-}
-
-static void write_chunk(Section *section, const Chunk *chunk, const char *end)
-{
-    set_modelled(section, chunk->is_modelled);
-    text_append_bytes(&section->text, chunk->begin, (size_t)(end - chunk->begin));
-    text_append(&section->text, end == chunk->end ? "" : ";\n");
-}
-
-static void declare_mentioned(Gatherer *gatherer, const char *begin, const char *end)
-{
-    const ChunkList chunks = scan(gatherer, begin, end);
     for (int i = 0; i < chunks.count; i++) {
         Chunk *chunk = chunks.items[i];
         if (chunk->is_declared)
@@ -172,8 +165,10 @@ static void declare_mentioned(Gatherer *gatherer, const char *begin, const char 
         chunk->is_declared = true;
         const char *signature = gatherer->may_follow && is_long(gatherer, chunk) ? end_of_signature(chunk) : NULL;
         chunk->is_defined = !signature;
-        declare_mentioned(gatherer, chunk->begin, signature ? signature : chunk->end);
-        write_chunk(&gatherer->before, chunk, signature ? signature : chunk->end);
+        Passage passage = {chunk, chunk->begin, signature ? signature : chunk->end, {0}};
+        passage.needs = scan(gatherer, passage.begin, passage.end);
+        declare_chunks(gatherer, passage.needs);
+        PUSH(gatherer->arena, gatherer->before, passage);
         PUSH(gatherer->arena, gatherer->declared, chunk);
     }
 }
@@ -185,15 +180,55 @@ static void define_after(Gatherer *gatherer, ChunkList chunks)
         if (chunk->is_defined)
             continue;
         chunk->is_defined = true;
-        define_after(gatherer, scan(gatherer, chunk->begin, chunk->end));
-        write_chunk(&gatherer->after, chunk, chunk->end);
+        const Passage passage = {chunk, chunk->is_declared ? after_comment(chunk) : chunk->begin, chunk->end,
+                                 scan(gatherer, chunk->begin, chunk->end)};
+        define_after(gatherer, passage.needs);
+        PUSH(gatherer->arena, gatherer->after, passage);
     }
 }
 
-static const char *section_text(Section *section)
+/* Of the passages before it, since two that need each other keep their order. */
+static bool needs_are_printed(const Section *section, int index)
 {
-    text_append(&section->text, section->is_in_model ? "#endif\n" : "");
-    return text_string(&section->text);
+    const ChunkList *needs = &section->items[index].needs;
+    for (int i = 0; i < index; i++)
+        for (int j = 0; section->items[i].chunk->is_waiting && j < needs->count; j++)
+            if (needs->items[j] == section->items[i].chunk)
+                return false;
+    return true;
+}
+
+/* Prints all of one kind that can be printed now. Returns how many. */
+static int write_passages(Text *text, const Section *section, bool are_modelled)
+{
+    int count = 0;
+    for (int i = 0; i < section->count; i++) {
+        const Passage *passage = &section->items[i];
+        if (!passage->chunk->is_waiting || passage->chunk->is_modelled != are_modelled ||
+            !needs_are_printed(section, i))
+            continue;
+        text_append_char(text, '\n');
+        if (are_modelled && !count)
+            text_append(text, "#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows\n");
+        text_append_bytes(text, passage->begin, (size_t)(passage->end - passage->begin));
+        text_append(text, passage->end == passage->chunk->end ? "" : ";\n");
+        passage->chunk->is_waiting = false;
+        count++;
+    }
+    text_append(text, are_modelled && count ? "#endif\n" : "");
+    return count;
+}
+
+/* Modelled chunks stand together, under few #ifdefs. */
+static const char *section_text(Arena *arena, const Section *section)
+{
+    Text text = {.arena = arena};
+    for (int i = 0; i < section->count; i++)
+        section->items[i].chunk->is_waiting = true;
+    bool are_modelled = true;
+    for (int printed = 0; printed < section->count; are_modelled = !are_modelled)
+        printed += write_passages(&text, section, are_modelled);
+    return text_string(&text);
 }
 
 static void write_includes(Text *text, unsigned includes)
@@ -213,17 +248,14 @@ static void write_includes(Text *text, unsigned includes)
 
 Surroundings surround_code(Arena *arena, const char *code, bool may_follow)
 {
-    Gatherer gatherer = {.arena = arena,
-                         .helpers = load_helpers(arena),
-                         .may_follow = may_follow,
-                         .before.text.arena = arena,
-                         .after.text.arena = arena};
-    declare_mentioned(&gatherer, code, code + strlen(code));
+    Gatherer gatherer = {.arena = arena, .helpers = load_helpers(arena), .may_follow = may_follow};
+    declare_chunks(&gatherer, scan(&gatherer, code, code + strlen(code)));
     define_after(&gatherer, gatherer.declared);
     Text before = {.arena = arena};
     write_includes(&before, gatherer.includes);
-    text_append(&before, section_text(&gatherer.before));
+    text_append(&before, section_text(arena, &gatherer.before));
     const char *heading =
-        gatherer.after.text.length ? "\n// The helpers that were only declared above, and those that they need.\n" : "";
-    return (Surroundings){text_string(&before), string_format(arena, "%s%s", heading, section_text(&gatherer.after))};
+        gatherer.after.count ? "\n// The helpers that were only declared above, and those that they need.\n" : "";
+    return (Surroundings){text_string(&before),
+                          string_format(arena, "%s%s", heading, section_text(arena, &gatherer.after))};
 }

@@ -48,9 +48,11 @@ static const char *bounds_text(Arena *arena, const Form *form, const Variable *a
     if (is_portable)
         return string_format(arena, "__launch_bounds__(%d)", form->threads);
     const char *blocks = form->roles ? string_format(arena, ", %d", form->roles->blocks) : "";
-    if (form->least_blocks)
-        blocks = aligned ? string_format(arena, ", %s ? %d : 1", aligned->name, form->least_blocks)
-                         : string_format(arena, ", %d", form->least_blocks);
+    const int *least = form->least_blocks;
+    if (aligned && least[true] != least[false])
+        blocks = string_format(arena, ", %s ? %d : %d", aligned->name, least[true], least[false]);
+    else if (least[true])
+        blocks = string_format(arena, ", %d", least[true]);
     return string_format(arena, "__launch_bounds__(HOPPER_THREADS(%d)%s)", form->threads, blocks);
 }
 
@@ -66,7 +68,8 @@ static void write_definition(Writer *writer, const DeviceFunction *function)
             parameter.name = string_format(arena, "/* %s */", parameter.name);
         text_format(&parameters, "%s%s", i ? ", " : "", declarator_text(arena, &parameter));
     }
-    begin_quoting(writer, &code->body);
+    const Body *body = function->text ? &function->text->body : &code->body;
+    begin_quoting(writer, body);
     write_line(writer, "static __global__ void %s %s(%s)", bounds_text(arena, function->form, code->aligned),
                function->name, text_string(&parameters));
     write_line(writer, "{");
@@ -76,7 +79,7 @@ static void write_definition(Writer *writer, const DeviceFunction *function)
         write_line(writer, "#if HAS_HOPPER");
     if (code->shared_bytes && !code->declares_tiles)
         write_line(writer, "extern __shared__ __align__(1024) char shared_memory[];");
-    write_body(writer, &code->body);
+    write_body(writer, body);
     if (may_be_stub)
         write_line(writer, "#endif");
     close_block(writer);
@@ -113,6 +116,9 @@ static void write_portable_choice(Writer *writer, const Family *family, const De
                      "Chosen instead of %s for a large grid. Programs this small end faster than a GPU can start CUDA "
                      "blocks, so here they are packed.",
                      family->functions.items[0].name);
+    else if (family->has_spare)
+        write_remark(writer, "For GPUs other than Hopper. It is short and fetches no tiles ahead; name such a GPU in "
+                             "--arch for a faster one.");
     else if (function->is_fallback)
         write_remark(writer, "Chosen instead of %s %s. It fetches no tiles ahead.", family->functions.items[0].name,
                      family->functions.items[0].device_bytes
@@ -143,9 +149,9 @@ static void write_target_choice(Writer *writer, const Family *family, const Devi
             writer,
             "Blocks run in pairs where they can. A tile that both want is read once, and TMA writes it to both.");
     if (form->roles && form->roles->split_loop)
-        write_remark(writer,
-                     "Programs that are too few to fill a wave of the GPU are split: the blocks of a cluster share "
-                     "the loop, and add up their sums.");
+        write_remark(
+            writer,
+            "Programs too few to fill a wave are split: a cluster's blocks share the loop, and add up their sums.");
 }
 
 /* NULL if it serves any arguments. */
@@ -201,6 +207,33 @@ static const char *threads_text(Arena *arena, const Form *form)
     return string_format(arena, "One program is one CUDA block of %d threads.", form->threads);
 }
 
+static void write_template_line(Writer *writer, const DeviceFunction *function)
+{
+    Text flags = {.arena = writer->text.arena};
+    for (int i = 0; function->text && i < function->text->flags.count; i++)
+        text_format(&flags, ", bool %s = false", function->text->flags.items[i]->name);
+    if (flags.length)
+        write_remark(writer,
+                     "The other parameters are for the instances named after this function, whose layouts may differ.");
+    write_line(writer, "template <bool %s%s>", function->code->aligned->name, text_string(&flags));
+}
+
+/* A function whose text is that of an earlier one. */
+static void write_instance(Writer *writer, const DeviceFunction *function)
+{
+    Arena *arena = writer->text.arena;
+    const SharedText *text = function->text;
+    const DeviceFunction *first = function;
+    while (first->code != text->members[0].code)
+        first--;
+    Text flags = {.arena = arena};
+    for (int i = 0; i < text->flags.count; i++)
+        text_append(&flags, has_bit(text->members[function->member].flags, i) ? ", true" : ", false");
+    if (function->member == 1)
+        write_remark(writer, "For arrays that lie in another order in memory, and are aligned for it.");
+    write_line(writer, "static const auto %s = %s<true%s>;", function->name, first->name, text_string(&flags));
+}
+
 static void write_function(Writer *writer, const Launcher *launcher, int index, const DeviceFunction *function)
 {
     Arena *arena = writer->text.arena;
@@ -218,13 +251,14 @@ static void write_function(Writer *writer, const Launcher *launcher, int index, 
         write_target_choice(writer, family, function, assumed);
     else
         write_portable_choice(writer, family, function, assumed);
-    write_layout_notes(writer, code, threads_text(arena, form));
+    if (!form->techniques.is_brief)
+        write_layout_notes(writer, code, threads_text(arena, form));
     if (code->in_place->num_reads)
         write_remark(writer, "%s says that the caller passed one array for two parameters.", code->in_place->name);
     if (code->aligned) {
         write_remark(writer, "%s is chosen if %s. It is faster: an access moves up to %d bytes.", code->aligned->name,
                      assumptions_text(arena, launcher, function, form->tuned), widest_access(code));
-        write_line(writer, "template <bool %s>", code->aligned->name);
+        write_template_line(writer, function);
     }
     write_definition(writer, function);
     PUSH(arena, writer->marks, ((Mark){NULL, code, begin, writer->text.length}));
@@ -239,8 +273,13 @@ bool write_kernels(Writer *writer, const Launcher *launcher)
     for (int i = 0; i < launcher->families.count; i++) {
         const FunctionList *functions = &launcher->families.items[i].functions;
         for (int j = 0; j < functions->count; j++) {
-            write_function(writer, launcher, i, &functions->items[j]);
-            write_gap(writer);
+            const DeviceFunction *function = &functions->items[j];
+            if (function->text && function->member > 0)
+                write_instance(writer, function);
+            else
+                write_function(writer, launcher, i, function);
+            if (!function->text || !function->member || function->member + 1 == function->text->num_members)
+                write_gap(writer);
             has_assembly |= functions->items[j].code->has_assembly;
         }
     }

@@ -1,4 +1,5 @@
 /* statement.c: prints the statements of thread code. */
+#include <ctype.h>
 #include <string.h>
 
 #include "emit/quotation.h"
@@ -42,8 +43,9 @@ static void write_declaration(Writer *writer, const Statement *statement)
     if (variable->tile && (variable->tile->buffer->is_declared || has_array_rows(&variable->tile->shape))) {
         text_append(&code, tile_declaration(writer, statement));
     } else if (variable->length) {
-        text_format(&code, "%s%s[%d]%s;", variable->is_aligned ? "__align__(16) " : "", declarator, variable->length,
-                    statement->value ? " = {}" : "");
+        const Expression *length = statement->start ? statement->start : make_integer(code.arena, variable->length);
+        text_format(&code, "%s%s[%s]%s;", variable->is_aligned ? "__align__(16) " : "", declarator,
+                    spell(writer, length), statement->value ? " = {}" : "");
     } else if (statement->value) {
         const bool is_const = !variable->is_reassigned && !variable->type.depth;
         text_format(&code, "%s%s = %s;", is_const ? "const " : "", declarator, spell(writer, statement->value));
@@ -103,11 +105,11 @@ static void mark(Writer *writer, const Statement *statement, size_t begin)
     PUSH(writer->text.arena, writer->marks, ((Mark){statement, NULL, begin, writer->text.length}));
 }
 
-/* The test, if that and its quotation are all that an `else` holds. */
+/* The test, if that and perhaps its quotation are all that an `else` holds. */
 static const Statement *chained_if(const Body *otherwise)
 {
     const Statement *first = otherwise->first;
-    const Statement *test = first && first->kind == STATEMENT_SOURCE ? first->next : NULL;
+    const Statement *test = first && first->kind == STATEMENT_SOURCE ? first->next : first;
     return test && test->kind == STATEMENT_IF && !test->next ? test : NULL;
 }
 
@@ -116,10 +118,15 @@ static void write_else(Writer *writer, const Body *otherwise)
     const Statement *test = chained_if(otherwise);
     if (test) {
         const size_t begin = writer->text.length;
-        writer->origin = otherwise->first->source;
+        const bool is_quoted = test != otherwise->first;
+        writer->origin = is_quoted ? otherwise->first->source : writer->origin;
         write_line(writer, "} else if (%s) {", spell(writer, test->value));
         writer->depth++;
-        write_quotation(writer, writer->origin);
+        const char *note = new_note(writer, test);
+        if (note)
+            write_remark(writer, "%c%s.", toupper((unsigned char)note[0]), note + 1);
+        if (is_quoted)
+            write_quotation(writer, writer->origin);
         writer->depth--;
         write_indented(writer, &test->body);
         write_else(writer, &test->otherwise);
@@ -130,13 +137,24 @@ static void write_else(Writer *writer, const Body *otherwise)
     }
 }
 
+static bool is_one_line(const Body *body)
+{
+    return sole_statement(body) && body->first->kind != STATEMENT_LOOP && body->first->kind != STATEMENT_IF;
+}
+
 static void write_if(Writer *writer, const Statement *statement)
 {
-    const bool has_braces = !is_short_if(statement);
+    const bool has_short_arms = is_one_line(&statement->body) && is_one_line(&statement->otherwise);
+    const bool has_braces = !is_short_if(statement) && !has_short_arms;
     const char *test = spell(writer, statement->value);
     write_commented(writer, string_format(writer->text.arena, "if (%s)%s", test, has_braces ? " {" : ""),
                     new_note(writer, statement));
     write_indented(writer, &statement->body);
+    if (has_short_arms) {
+        write_line(writer, "else");
+        write_indented(writer, &statement->otherwise);
+        return;
+    }
     write_else(writer, &statement->otherwise);
     if (has_braces)
         write_line(writer, "}");

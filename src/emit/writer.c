@@ -32,7 +32,10 @@ static int find_break(const char *line, int room)
         }
         in_string = line[at] == '"';
         at += string_starts_with(line + at, " */") || string_starts_with(line + at, "/* ") ? 2 : 0;
-        depth += (line[at] == '(' || line[at] == '[') - (line[at] == ')' || line[at] == ']');
+        /* Only a template's brackets stand without spaces. */
+        const bool is_bracket = at > 0 && isalnum((unsigned char)line[at - 1]);
+        const int angle = is_bracket ? (line[at] == '<') - (line[at] == '>') : 0;
+        depth += (line[at] == '(' || line[at] == '[') - (line[at] == ')' || line[at] == ']') + 2 * angle;
         const int cost = line[at] == ' ' && at > room / 4 && at > 2 ? break_cost(line, at, depth) : -1;
         if (cost >= 0 && cost <= best_cost)
             best = at, best_cost = cost;

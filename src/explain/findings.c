@@ -73,7 +73,8 @@ static void locate(Findings *findings, Printing *printing)
 {
     Arena *arena = findings->arena;
     const Mark *marks = printing->writer.marks.items, *own = marks;
-    while (own->function != findings->code)
+    const DeviceFunction *function = findings->function;
+    while (own->function != (function->text ? function->text->members[0].code : function->code))
         own++;
     const char *text = string_copy(arena, printing->writer.text.data + own->begin, own->end - own->begin);
     const char *found = strstr(printing->file->text + printing->searched, text);
@@ -89,7 +90,11 @@ static void locate(Findings *findings, Printing *printing)
             continue;
         const Lines lines = marked_lines(printing, mark, shift);
         first_in_body = minimum(first_in_body, lines.first);
-        address_put(arena, &findings->lines, mark->statement, arena_copy(arena, &lines, sizeof lines));
+        const Statement *statement = function->text ? mark->statement->originals[function->member] : mark->statement;
+        if (statement)
+            address_put(arena, &findings->lines, statement, arena_copy(arena, &lines, sizeof lines));
+        else if (!serves_member(mark->statement, function->member))
+            PUSH(arena, findings->off_path, lines);
     }
     findings->origins = NEW_ARRAY(arena, Span, whole.last - whole.first + 1);
     const Span kernel = findings->launcher->instance->span;

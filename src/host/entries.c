@@ -27,15 +27,6 @@ Map launcher_scope(Arena *arena, const Instance *instance, const Map *reserved)
     return taken;
 }
 
-const char *unique_name(Arena *arena, Map *taken, const char *wanted)
-{
-    const char *first = safe_name(arena, wanted, taken), *name = first;
-    for (int number = 2; map_get(taken, name); number++)
-        name = string_format(arena, "%s%d", first, number);
-    map_put(arena, taken, name, taken);
-    return name;
-}
-
 bool has_entry(const Instance *instance, Entry entry)
 {
     if (entry == ENTRY_LAUNCH || entry == ENTRY_RUN)

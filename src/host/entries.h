@@ -7,8 +7,6 @@
 
 /* The names that its parameters must avoid: `reserved`, and those that launchers use for themselves. */
 Map launcher_scope(Arena *arena, const Instance *instance, const Map *reserved);
-/* A C name like `wanted`, which is then taken too. */
-const char *unique_name(Arena *arena, Map *taken, const char *wanted);
 
 bool has_entry(const Instance *instance, Entry entry);
 /* "launch" */

@@ -207,7 +207,8 @@ static Expression *describe_maps(const HostWriter *writer, const SharedLaunch *l
                       make_variable(arena, writer->launcher->parameters[map->base]),
                       make_integer(arena, map->element_bytes), host_code(arena, writer->launcher, map->row_stride),
                       make_integer(arena, map->box_rows), make_integer(arena, map->box_columns));
-        Expression *is_used = guards_test(writer, &(Guards){.assumptions = map->assumptions}, NULL);
+        Expression *is_used = guards_test(writer, &(Guards){.assumptions = map->assumptions},
+                                          &(Knowledge){launch->first->form->required, NULL});
         all = make_and(arena, all,
                        is_used ? make_binary(arena, make_unary(arena, "!", is_used), "||", described) : described);
     }
@@ -219,7 +220,7 @@ static Expression *declare_ring_config(const HostWriter *writer, const Dispatche
 {
     Arena *arena = writer->arena;
     const Form *form = launch->first->form;
-    const char *grid = form->roles->is_persistent ? "dim3(programs < blocks ? programs : blocks)" : "dim3(programs)";
+    const char *grid = form->roles->is_persistent ? "dim3(min(programs, blocks))" : "dim3(programs)";
     if (form->roles->is_mirrored)
         grid = "dim3(blocks_for_both_ends(programs, blocks))";
     Expression *config = declare_config(writer, grid, form->threads, launch->least_shared_bytes);

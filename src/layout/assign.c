@@ -96,7 +96,7 @@ static const Layout *product_layout(const Assigner *assigner, const Op *dot)
         return row_major_layout(layouts, result(dot));
     if (options->uses_tensor_cores && dot_suits_tensor_cores(dot))
         return keep_layout(layouts, tensor_core_layout(dot, layouts->num_thread_bits, options->needs_whole_rows));
-    const bool follows_tiles = options->follows_tiles;
+    const bool follows_tiles = options->is_tuned;
     return keep_layout(layouts, register_tile_layout(dot, layouts->num_thread_bits,
                                                      follows_tiles && runs_down_columns(layouts, operand(dot, 0)),
                                                      follows_tiles && runs_down_columns(layouts, operand(dot, 1))));
@@ -323,7 +323,7 @@ Layouts *assign_layouts(const Survey *survey, const Facts *facts, LayoutOptions 
     *layouts = (Layouts){.survey = survey, .facts = facts, .uses_vectors = options.uses_vectors};
     layouts->num_thread_bits = LANE_BITS + trailing_zeros((uint64_t)options.num_warps);
     find_widths(layouts);
-    if (options.gives_warps_rows)
+    if (options.is_tuned)
         find_reduced_rows(layouts);
     layouts->homes = NEW_ARRAY(arena, const Layout *, kernel->num_values);
     layouts->hints = NEW_ARRAY(arena, const Layout *, kernel->num_values);

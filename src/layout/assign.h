@@ -16,9 +16,9 @@ typedef struct LayoutOptions {
                         */
     bool uses_vectors, uses_tensor_cores;
     bool stores_sums_in_place; /* what a dot made goes to memory from its threads, even if that wastes sectors */
-    bool follows_tiles;        /* a thread's sums by FMA lie so that it reads each operand's tile by vectors */
-    bool gives_warps_rows;     /* of a block whose rows are reduced, so that fewer warps share each */
-    bool needs_whole_rows;     /* each warp must have whole rows of a dot, as far as there are rows for all */
+    /* A thread's sums by FMA lie so that it reads tiles by vectors, and few warps share a row that is reduced. */
+    bool is_tuned;
+    bool needs_whole_rows; /* each warp must have whole rows of a dot, as far as there are rows for all */
 } LayoutOptions;
 
 typedef struct Layouts {

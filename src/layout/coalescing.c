@@ -183,10 +183,20 @@ const Layout *coalesced_layout(const Layouts *layouts, const Op *op)
     return keep_layout(layouts, dealt_layout(layouts, &dealt, width));
 }
 
+/* The contiguous run, continued along its axis to a sector. One that is known to be only as long as a vector, as in
+ * `pixel % width`, mostly goes on. */
+static BitList likely_run(const Layouts *layouts, const Value *pointer)
+{
+    const BitList run = contiguous_run(layouts, pointer), order = memory_order(layouts, pointer);
+    const bool may_go_on = run.count + pointee_bits(pointer) == VECTOR_BYTE_BITS && order.count > run.count &&
+                           has_bit(axis_around(pointer->type.shape, run.bits[run.count - 1]), order.bits[run.count]);
+    return list_slice(&order, 0, run.count + may_go_on);
+}
+
 /* Whether each instruction of a warp would use runs of 2^byte_bits bytes, or as long as the addresses allow. */
 static bool fills_runs(const Layouts *layouts, const Value *pointer, const Layout *layout, int byte_bits)
 {
-    const BitList run = contiguous_run(layouts, pointer);
+    const BitList run = layout->is_from_dot ? likely_run(layouts, pointer) : contiguous_run(layouts, pointer);
     int count = vector_bits(layouts, pointer, layout).count;
     while (count < run.count && has_bit(layout_thread_set(layout, 0, LANE_BITS), run.bits[count]))
         count++;
@@ -206,7 +216,7 @@ static bool is_patch(const Layouts *layouts, const Value *pointer, const Layout 
 /* Each warp keeps its part of `home`, and deals it to its lanes a cache line at a time. NULL if its runs are short. */
 static const Layout *within_warps(const Layouts *layouts, const Value *pointer, const Layout *home)
 {
-    const BitList run = contiguous_run(layouts, pointer), by_address = memory_order(layouts, pointer);
+    const BitList run = likely_run(layouts, pointer), by_address = memory_order(layouts, pointer);
     const uint32_t own = all_bits(pointer) & ~layout_thread_set(home, LANE_BITS, MAX_THREAD_BITS);
     int count = 0;
     while (count < minimum(run.count, LINE_BYTE_BITS - pointee_bits(pointer)) && has_bit(own, run.bits[count]))

@@ -178,58 +178,102 @@ static void copy_narrowly(Lowering *lowering, const Fetch *fetch, const NarrowFe
                                      make_address(arena, narrow_source(lowering, fetch, narrow, point)), bytes));
 }
 
-/* Opens the loop over a batch, and returns the place of its element. nvcc would work out each address from its index,
- * which takes five instructions where a step from the first takes one. */
-static Expression *open_batch(Lowering *lowering, const Fetch *fetch, const NarrowFetch *narrow, Point *point)
+/* The loads that are in flight together. */
+typedef struct Batch {
+    const NarrowFetch *narrow;
+    Point first;
+    Expression *start; /* the first one's address; NULL if each is worked out from its index */
+    Variable *gathered;
+    BitList order; /* of that array */
+} Batch;
+
+/* nvcc would work out each address from its index, which takes five instructions where a step from the first takes one.
+ */
+static Expression *declare_start(Lowering *lowering, const Fetch *fetch, const NarrowFetch *narrow, Point first)
+{
+    Expression *start = make_address(lowering->arena, narrow_source(lowering, fetch, narrow, first));
+    start = CALL_HELPER(lowering->arena, HELPER_WHOLE_ADDRESS, NULL, start);
+    const CType type = value_type(lowering, operand(fetch->op, ACCESS_POINTER));
+    return use(lowering, declare(lowering, type, "first|start", 0, start));
+}
+
+static void load_batch(Lowering *lowering, const Fetch *fetch, const Batch *batch, bool is_masked)
+{
+    const Op *op = fetch->op;
+    const BitList *bits = &batch->narrow->batch;
+    Point point = batch->first;
+    iterate(lowering, &point, bits, ELEMENT_COUNTER);
+    Expression *from = NULL;
+    if (batch->start)
+        from = make_dereference(
+            lowering->arena, add_offsets(lowering, batch->start, operand(op, ACCESS_POINTER), point, list_set(bits)));
+    else
+        from = narrow_source(lowering, fetch, batch->narrow, point);
+    if (is_masked)
+        from = predicated_load_of(lowering, op, &point, from, access_mask(lowering, op, &point));
+    write_assignment(lowering, array_place(lowering, batch->gathered, &point, &batch->order), from);
+}
+
+/* The first bits of a batch's order, which one instruction writes to the tile. */
+static BitList stored_together(const Lowering *lowering, const Fetch *fetch, const NarrowFetch *narrow)
+{
+    if (narrow->matrices.elements.count)
+        return narrow->matrices.elements;
+    BitList vector = tile_vector(lowering, fetch->tile, list_set(&narrow->batch));
+    while (memcmp(vector.bits, narrow->batch.bits, (size_t)vector.count) != 0)
+        vector.count--;
+    return vector;
+}
+
+static Point stored_point(const Lowering *lowering, const NarrowFetch *narrow, Point point)
+{
+    return narrow->matrices.elements.count ? matrix_row_point(lowering, &narrow->matrices, point) : point;
+}
+
+static void store_batch(Lowering *lowering, const Fetch *fetch, const Batch *batch, TileOrigin origin, int vector_bits)
 {
     Arena *arena = lowering->arena;
-    Value *pointer = operand(fetch->op, ACCESS_POINTER);
-    if (narrow->has_no_steps) {
-        iterate(lowering, point, &narrow->batch, ELEMENT_COUNTER);
-        return narrow_source(lowering, fetch, narrow, *point);
-    }
-    Expression *start = make_address(arena, narrow_source(lowering, fetch, narrow, *point));
-    start = CALL_HELPER(arena, HELPER_WHOLE_ADDRESS, NULL, start);
-    start = use(lowering, declare(lowering, value_type(lowering, pointer), "first|start", 0, start));
-    iterate(lowering, point, &narrow->batch, ELEMENT_COUNTER);
-    return make_dereference(arena, add_offsets(lowering, start, pointer, *point, list_set(&narrow->batch)));
+    Point point = batch->first;
+    const BitList rest = list_slice(&batch->order, vector_bits, batch->order.count);
+    iterate(lowering, &point, &rest, vector_bits ? VECTOR_COUNTER : ELEMENT_COUNTER);
+    const Point stored = stored_point(lowering, batch->narrow, point);
+    Expression *place = tile_place(lowering, fetch->tile, origin, &stored);
+    Expression *held = array_place(lowering, batch->gathered, &point, &batch->order);
+    if (batch->narrow->matrices.elements.count)
+        write_matrix_store(lowering, &batch->narrow->matrices, place, held);
+    else if (vector_bits)
+        write_call(lowering, copy_call(lowering, fetch->tile->shape.element_bytes << vector_bits,
+                                       make_address(arena, place), make_address(arena, held)));
+    else
+        write_assignment(lowering, place, held);
 }
 
 /* A batch of loads is under way before the first is waited for. Left to itself, ptxas would take them one by one. */
 static void gather_narrowly(Lowering *lowering, const Fetch *fetch, const NarrowFetch *narrow)
 {
-    Arena *arena = lowering->arena;
-    const Op *op = fetch->op;
     const BitList *registers = &narrow->layout->registers;
-    const BitList batch = narrow->batch, batches = list_slice(registers, batch.count, registers->count);
-    BitList vector = tile_vector(lowering, fetch->tile, list_set(&batch));
-    while (memcmp(vector.bits, batch.bits, (size_t)vector.count) != 0)
-        vector.count--;
-    Point first = thread_point(lowering, narrow->layout);
-    const TileOrigin origin = tile_origin(lowering, fetch->tile, &first, true);
+    const BitList batches = list_slice(registers, narrow->batch.count, registers->count);
+    const BitList vector = stored_together(lowering, fetch, narrow);
+    Batch batch = {narrow, thread_point(lowering, narrow->layout), .order = list_with_prefix(&narrow->batch, &vector)};
+    const Point stored = stored_point(lowering, narrow, batch.first);
+    const TileOrigin origin = tile_origin(lowering, fetch->tile, &stored, true);
     Body *outer = lowering->body;
-    if (iterate(lowering, &first, &batches, "batch|b"))
+    if (iterate(lowering, &batch.first, &batches, "batch|b"))
         unroll_partly(lowering, outer->last, 0);
     outer = lowering->body;
-    Variable *gathered =
-        declare(lowering, value_type(lowering, result(op)), "gathered|elements", array_length(&batch), NULL);
-    gathered->is_aligned = vector.count > 0;
-
-    Point point = first;
-    Expression *from = open_batch(lowering, fetch, narrow, &point), *mask = access_mask(lowering, op, &point);
-    write_assignment(lowering, array_place(lowering, gathered, &point, &batch),
-                     predicated_load_of(lowering, op, &point, from, mask));
-
+    batch.gathered = declare(lowering, value_type(lowering, result(fetch->op)), "gathered|elements",
+                             array_length(&narrow->batch), NULL);
+    batch.gathered->is_aligned = vector.count > 0;
+    batch.start = narrow->has_no_steps ? NULL : declare_start(lowering, fetch, narrow, batch.first);
+    Statement *whole = open_if(lowering, box_tests(lowering, &narrow->whole_tests));
+    if (whole) {
+        annotate(whole, "the mask leaves this tile whole");
+        load_batch(lowering, fetch, &batch, false);
+        lowering->body = &whole->otherwise;
+    }
+    load_batch(lowering, fetch, &batch, true);
     lowering->body = outer;
-    const BitList rest = list_slice(&batch, vector.count, batch.count);
-    iterate(lowering, &first, &rest, vector.count ? VECTOR_COUNTER : ELEMENT_COUNTER);
-    Expression *place = tile_place(lowering, fetch->tile, origin, &first);
-    Expression *held = array_place(lowering, gathered, &first, &batch);
-    if (vector.count)
-        write_call(lowering, copy_call(lowering, fetch->tile->shape.element_bytes << vector.count,
-                                       make_address(arena, place), make_address(arena, held)));
-    else
-        write_assignment(lowering, place, held);
+    store_batch(lowering, fetch, &batch, origin, vector.count);
 }
 
 static Expression *lies_other_way(Lowering *lowering, const NarrowFetch *narrow)

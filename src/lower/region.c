@@ -114,7 +114,7 @@ Variable *declare_group_number(Lowering *lowering, const char *name, int thread_
     Arena *arena = lowering->arena;
     Expression *own = make_binary(arena, use(lowering, lowering->out->thread), "/", number(lowering, 1 << thread_bits));
     Variable *group =
-        declare(lowering, C_INT, name, 0, CALL_HELPER(arena, HELPER_SHUFFLE, NULL, own, number(lowering, 0)));
+        declare(lowering, C_INT, name, 0, CALL_HELPER(arena, HELPER_SHUFFLE, "_int", own, number(lowering, 0)));
     group->range_bits = lowering->layouts->num_thread_bits - thread_bits;
     group->is_pinned = true;
     return group;

@@ -198,30 +198,73 @@ BitList tile_vector(const Lowering *lowering, const Tile *tile, uint32_t bits)
     return vector;
 }
 
+Point matrix_row_point(const Lowering *lowering, const MatrixStore *matrices, Point point)
+{
+    for (int bit = 0; bit < MAX_INDEX_BITS; bit++)
+        if (point.bits[bit].source == lowering->out->thread && point.bits[bit].bit < LANE_BITS)
+            point.bits[bit] = (Bit){0};
+    point.bits[matrices->elements.bits[0]] = (Bit){0};
+    for (int i = 0; i < LANE_BITS; i++)
+        point.bits[matrices->rows.bits[i]] = (Bit){lowering->out->thread, (int8_t)i, 0};
+    return point;
+}
+
+void write_matrix_store(Lowering *lowering, const MatrixStore *matrices, Expression *place, Expression *first)
+{
+    Arena *arena = lowering->arena;
+    write_call(lowering, CALL_HELPER(arena, HELPER_STORE_MATRICES, matrices->transposes ? "<true>" : "<false>",
+                                     make_address(arena, place), make_address(arena, first)));
+}
+
+static void write_matrices(Lowering *lowering, const Tile *tile, Value *value, Point point, const BitList *registers,
+                           const MatrixStore *matrices)
+{
+    Point row = matrix_row_point(lowering, matrices, point);
+    const TileOrigin origin = tile_origin(lowering, tile, &row, true);
+    const BitList rest = list_filter(registers, ~list_set(&matrices->elements));
+    bind_bits(&row, &rest, iterate(lowering, &point, &rest, VECTOR_COUNTER));
+    Variable *counter = counter_create(lowering, ELEMENT_COUNTER, matrices->elements.count);
+    bind_bits(&point, &matrices->elements, counter);
+    Expression *first = consecutive_elements(lowering, value, &point, counter);
+    write_matrix_store(lowering, matrices, tile_place(lowering, tile, origin, &row), first);
+}
+
+static void write_vectors(Lowering *lowering, const Tile *tile, Value *value, Point point, const Layout *layout,
+                          const BitList *vector)
+{
+    const BitList rest = list_filter(&layout->registers, arranged_bits(&tile->shape) & ~list_set(vector));
+    const TileOrigin origin = tile_origin(lowering, tile, &point, true);
+    open_if(lowering, first_thread_test(lowering, layout_copies(layout, arranged_bits(&tile->shape))));
+    iterate(lowering, &point, &rest, vector->count ? VECTOR_COUNTER : ELEMENT_COUNTER);
+    Expression *place = tile_place(lowering, tile, origin, &point);
+    if (!vector->count) {
+        write_assignment(lowering, place, element(lowering, value, &point));
+        return;
+    }
+    Variable *counter = counter_create(lowering, ELEMENT_COUNTER, vector->count);
+    bind_bits(&point, vector, counter);
+    Expression *from = make_address(lowering->arena, consecutive_elements(lowering, value, &point, counter));
+    write_call(lowering, copy_call(lowering, tile->shape.element_bytes << vector->count,
+                                   make_address(lowering->arena, place), from));
+}
+
 void write_tile(Lowering *lowering, const Tile *tile, Value *value, Point point, const Layout *layout)
 {
     Body *outer = lowering->body;
-    const uint32_t bits = list_set(&layout->registers) & arranged_bits(&tile->shape);
-    const BitList vector = tile_vector(lowering, tile, bits),
-                  rest = list_filter(&layout->registers, bits & ~list_set(&vector));
+    const BitList registers = list_filter(&layout->registers, arranged_bits(&tile->shape));
+    const MatrixStore matrices =
+        stores_matrices(lowering->form) ? find_matrix_store(&tile->shape, layout, &registers) : (MatrixStore){0};
+    const BitList vector =
+        matrices.elements.count ? matrices.elements : tile_vector(lowering, tile, list_set(&registers));
     /* The value may have to be computed at this very site, which must come first. */
     Body writing = {0};
     lowering->body = &writing;
     tile_effect(lowering, tile, true);
     note_access(lowering, (Access){NULL, tile, *layout, tile->shape.element_bytes << vector.count, true});
-    const TileOrigin origin = tile_origin(lowering, tile, &point, true);
-    open_if(lowering, first_thread_test(lowering, layout_copies(layout, arranged_bits(&tile->shape))));
-    iterate(lowering, &point, &rest, vector.count ? VECTOR_COUNTER : ELEMENT_COUNTER);
-    Expression *place = tile_place(lowering, tile, origin, &point);
-    if (vector.count) {
-        Variable *counter = counter_create(lowering, ELEMENT_COUNTER, vector.count);
-        bind_bits(&point, &vector, counter);
-        Expression *from = make_address(lowering->arena, consecutive_elements(lowering, value, &point, counter));
-        write_call(lowering, copy_call(lowering, tile->shape.element_bytes << vector.count,
-                                       make_address(lowering->arena, place), from));
-    } else {
-        write_assignment(lowering, place, element(lowering, value, &point));
-    }
+    if (matrices.elements.count)
+        write_matrices(lowering, tile, value, point, &registers, &matrices);
+    else
+        write_vectors(lowering, tile, value, point, layout, &vector);
     lowering->body = outer;
     write_statement(lowering, (Statement){.kind = STATEMENT_GROUP, .body = writing});
 }

@@ -29,6 +29,9 @@ Expression *tile_place(Lowering *lowering, const Tile *tile, TileOrigin origin, 
 /* The lowest offset bits, as far as they are in `bits` and make at most 16 bytes. */
 BitList tile_vector(const Lowering *lowering, const Tile *tile, uint32_t bits);
 /* Both visit `registers`; the other bits are as in `point`. */
+/* For stmatrix: the row whose address a lane gives, if its own first element is at the point; and the instruction. */
+Point matrix_row_point(const Lowering *lowering, const MatrixStore *matrices, Point point);
+void write_matrix_store(Lowering *lowering, const MatrixStore *matrices, Expression *place, Expression *first);
 void write_tile(Lowering *lowering, const Tile *tile, Value *value, Point point, const Layout *layout);
 void read_tile(Lowering *lowering, const Tile *tile, TileOrigin origin, Point point, const BitList *registers,
                const Storage *storage);

@@ -115,7 +115,7 @@ static BitList longest_run(const Value *pointer, uint32_t bits)
 }
 
 /* Single elements are coalesced only if neighbouring lanes take neighbouring ones. A thread then has more rows, so this
- * is for rows that are evenly spaced, and for a producer, whose registers hold nothing else. */
+ * is for rows that are evenly spaced. */
 static void add_narrow_fetch(const Form *form, const Op *op, AccessForm *access, const BitList *order,
                              NarrowFetch narrow)
 {
@@ -129,7 +129,14 @@ static void add_narrow_fetch(const Form *form, const Op *op, AccessForm *access,
     narrow.batch =
         longest_run(operand(op, ACCESS_POINTER), narrow.is_unwrapped ? list_set(&layout.registers) : list_set(&even));
     layout.registers = list_with_prefix(&layout.registers, &narrow.batch);
-    narrow.layout = keep_layout(layouts, layout);
+    const Arrangement *tile = form->tiles[result(op)->id];
+    const Layout turned = lanes_for_transposing(tile, layout);
+    if (stores_matrices(form))
+        narrow.matrices = find_matrix_store(tile, &turned, &narrow.batch);
+    narrow.layout = keep_layout(layouts, narrow.matrices.elements.count ? turned : layout);
+    const Value *mask = operand(op, ACCESS_MASK);
+    if (mask && !access->copies_elements && surveyed(form->survey, mask)->varying & list_set(&narrow.batch))
+        narrow.whole_tests = find_mask_tests(form, op);
     if (!narrow.is_unwrapped || (has_rows && find_unwrapping_tests(form, op, &narrow.tests)))
         PUSH(form->survey->kernel->arena, access->narrow, narrow);
 }
@@ -156,6 +163,9 @@ static void plan_narrow_fetches(const Form *form, const Op *op, AccessForm *acce
         const HostExpression *rows = find_row_stride(form, op);
         const int other = rows && rows->kind == HOST_ARGUMENT ? (int)rows->integer : -1;
         BitList across = list_filter(order, ~axis_around(pointer->type.shape, order->bits[0]));
+        /* The tile's own vectors come last, so that a thread keeps them. */
+        const BitList later = list_filter(order, ~list_set(&access->vector));
+        across = list_with_prefix(&later, &across);
         across = list_with_prefix(order, &across);
         add_narrow_fetch(form, op, access, &across, (NarrowFetch){.stride = guessed, .other_stride = other});
     }
@@ -214,13 +224,17 @@ void plan_accesses(Form *form)
             form->tiles[result(ops->items[i])->id] = form->tiles[result(ops->items[i]->as.fetch)->id];
 }
 
-/* nvcc keeps the steps in registers from trip to trip. A producer with few would spill the pointers of its rows. */
+/* nvcc keeps the steps in registers from trip to trip. A producer with few would spill the pointers of its rows, and
+ * so it would for a second way to load a batch, or for stmatrix's pairs. */
 void fit_batches_to_producer(const Form *form)
 {
     const int registers = form->roles->producer_registers[false];
     for (int i = 0; registers && registers < REGISTERS_FOR_STEPS && i < form->survey->ops.count; i++) {
         const AccessForm *access = access_form(form, form->survey->ops.items[i]);
-        for (int j = 0; access && j < access->narrow.count; j++)
+        for (int j = 0; access && j < access->narrow.count; j++) {
             access->narrow.items[j].has_no_steps = true;
+            access->narrow.items[j].whole_tests.count = 0;
+            access->narrow.items[j].matrices = (MatrixStore){0};
+        }
     }
 }

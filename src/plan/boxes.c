@@ -193,3 +193,10 @@ bool find_unwrapping_tests(const Form *form, const Op *fetch, BoxTests *tests)
     *tests = finder.box.tests;
     return !finder.failed;
 }
+
+BoxTests find_mask_tests(const Form *form, const Op *fetch)
+{
+    BoxFinder finder = {.form = form, .facts = form->facts};
+    require_all_true(&finder, operand(fetch, ACCESS_MASK));
+    return finder.failed ? (BoxTests){0} : finder.box.tests;
+}

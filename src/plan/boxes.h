@@ -15,5 +15,8 @@ const HostExpression *find_row_stride(const Form *form, const Op *access);
 /* For a fetch that has such rows: tests, good for any arguments, under which no `%` or `where` moves its addresses.
  * Returns false if there can be none. */
 bool find_unwrapping_tests(const Form *form, const Op *fetch, BoxTests *tests);
+/* For a fetch that has a mask: tests, good for any arguments, under which it is true throughout. None if there are
+ * none. */
+BoxTests find_mask_tests(const Form *form, const Op *fetch);
 
 #endif

@@ -47,9 +47,8 @@ static void plan_layouts(Form *form, Roles *roles)
                              .is_row_major = !form->techniques.has_register_tiles,
                              .uses_vectors = form->techniques.has_vectors && form->kind != VARIANT_NARROW,
                              .uses_tensor_cores = form->techniques.has_tensor_cores,
-                             .stores_sums_in_place = form->techniques.level != LEVEL_NONE,
-                             .follows_tiles = form->techniques.is_tuned,
-                             .gives_warps_rows = form->techniques.is_tuned,
+                             .stores_sums_in_place = form->techniques.level != LEVEL_NONE || form->techniques.is_brief,
+                             .is_tuned = form->techniques.is_tuned,
                              .needs_whole_rows = form->target->matrix->thread_bits > LANE_BITS};
     form->layouts = assign_layouts(survey, facts, options);
     if (form->techniques.is_tuned)
@@ -116,6 +115,23 @@ int likely_registers(const Form *form, int estimate)
     return squeezed ? squeezed : minimum(estimate, register_limit(form));
 }
 
+/* The blocks that ptxas is to leave room for where ALIGNED is false. It would keep an address for each element of a
+ * gathered batch from trip to trip, at the cost of a block. 0 leaves it to ptxas. */
+static int gathering_blocks(const Form *form, const Attempt *attempt)
+{
+    enum { BATCH_REGISTERS = 56 };
+    bool gathers = false;
+    for (int i = 0; i < form->survey->ops.count; i++) {
+        const AccessForm *access = access_form(form, form->survey->ops.items[i]);
+        gathers |= access && access->narrow.count && !access->copies_elements;
+    }
+    if (!gathers || form->roles || !form->tuned)
+        return form->least_blocks[true] > 0;
+    const int blocks = count_resident_blocks(form->target, form->threads, attempt->registers + BATCH_REGISTERS,
+                                             attempt->code->shared_bytes);
+    return maximum(blocks, 1);
+}
+
 Attempt try_candidate(const Planner *planner, const Candidate *candidate)
 {
     Form *form = start_form(planner, candidate);
@@ -133,7 +149,8 @@ Attempt try_candidate(const Planner *planner, const Candidate *candidate)
                                  : count_resident_blocks(form->target, form->threads, registers, code->shared_bytes);
     if (squeezed_registers(form, attempt.registers) &&
         attempt.blocks == count_resident_blocks(form->target, form->threads, registers, 0))
-        form->least_blocks = attempt.blocks;
+        form->least_blocks[true] = attempt.blocks;
+    form->least_blocks[false] = gathering_blocks(form, &attempt);
     if (code->shared_bytes > form->target->shared_bytes)
         attempt.refusal = (Refusal){planner->span, string_format(planner->arena, "it needs %d KiB of shared memory",
                                                                  (code->shared_bytes + 1023) / 1024)};

@@ -108,9 +108,12 @@ static void check_each_access(const CheckFinder *checker)
 static const Assumption *find_hot_needs(CheckFinder *checker, const Assumption *promised)
 {
     const Survey *survey = checker->form->survey;
-    for (int i = 0; i < survey->ops.count; i++)
-        if (may_gain_vectors(survey, survey->ops.items[i]) || is_spread_load(survey, survey->ops.items[i]))
-            PUSH(checker->arena, checker->accesses, survey->ops.items[i]);
+    for (int i = 0; i < survey->ops.count; i++) {
+        Op *op = survey->ops.items[i];
+        if (checker->form->techniques.is_brief ? is_hot(survey, op)
+                                               : may_gain_vectors(survey, op) || is_spread_load(survey, op))
+            PUSH(checker->arena, checker->accesses, op);
+    }
     checker->needs = NEW_ARRAY(checker->arena, Assumption *, checker->accesses.count);
     find_needs(checker, promised);
     Assumption *hot = copy_assumptions(checker, promised);
@@ -127,6 +130,7 @@ void plan_checks(Form *form, const Assumption *promised, bool serves_any_argumen
     CheckFinder checker = {.form = form, .arena = kernel->arena, .num_parameters = kernel->body->arguments.count};
     const bool is_by_access = has_op(survey, OP_DOT) && form->techniques.is_tuned;
     const Assumption *wanted = is_by_access ? find_hot_needs(&checker, promised) : form->hoped;
+    wanted = is_by_access && form->techniques.is_brief ? promised : wanted;
     form->required = serves_any_arguments ? promised : wanted;
     form->tuned = same_assumptions(form->required, wanted, checker.num_parameters) ? NULL : wanted;
     const bool has_all = same_assumptions(form->required, form->hoped, checker.num_parameters);

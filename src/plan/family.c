@@ -148,6 +148,21 @@ static void plan_portable(FamilySearch *search)
     warn_unless_fits(planner, &fallback.functions);
 }
 
+/* No named GPU is meant to run it, so it is kept short: one function that fetches nothing ahead. */
+static void plan_spare(FamilySearch *search)
+{
+    const Planner *planner = search->planner;
+    Planner brief = *planner;
+    brief.techniques.is_brief = true;
+    search->planner = &brief;
+    Schedule schedule = {&portable_target, first_warps(search), .skips_other_orders = true};
+    const ScheduleOutcome outcome = settle_warps(search, &schedule);
+    search->planner = planner;
+    if (outcome.refusal.reason)
+        refuse_size(search->planner, &outcome);
+    add_functions(search, &outcome.functions, 0, false);
+}
+
 static Refusal refuse_packed(const Kernel *kernel, const ScheduleOutcome *outcome)
 {
     const char *reason = outcome->refusal.reason;
@@ -260,21 +275,13 @@ static Family plan_level(const Planner *asked, const Kernel *kernel)
     }
 }
 
-/* Where every named GPU has functions of its own for other orders of the operands, the portable ones would not run. */
-static void drop_unreached_orders(FamilySearch *search)
+/* Whether the one GPU that is named has a function for any arguments. */
+static bool serves_named_gpu(const Planner *planner, const FunctionList *functions)
 {
-    FunctionList *functions = &search->family.functions;
-    bool has_own_orders = false;
-    for (int i = 0; i < functions->count; i++)
-        has_own_orders |=
-            functions->items[i].form->target->generation && functions->items[i].form->kind == VARIANT_REORDERED;
-    if (!has_own_orders || search->planner->targets.count != 1)
-        return;
-    int kept = 0;
-    for (int i = 0; i < functions->count; i++)
-        if (functions->items[i].form->target->generation || functions->items[i].form->kind != VARIANT_REORDERED)
-            functions->items[kept++] = functions->items[i];
-    functions->count = kept;
+    if (planner->targets.count != 1 || !functions->count || !planner->techniques.is_tuned)
+        return false;
+    const Form *general = functions->items[0].form;
+    return same_assumptions(general->required, planner->promised, general->survey->kernel->body->arguments.count);
 }
 
 Family plan_family(const Planner *planner, const Kernel *kernel)
@@ -284,13 +291,16 @@ Family plan_family(const Planner *planner, const Kernel *kernel)
     if (planner->techniques.is_tuned)
         kernel = load_distinct_elements(kernel, planner->promised);
     FamilySearch search = {planner, kernel, survey_kernel(kernel), .family = {.asked_level = LEVEL_NONE}};
-    plan_portable(&search);
-    if (planner->techniques.is_tuned && !planner->is_sketch)
-        plan_packed(&search);
     for (int i = 0; i < planner->targets.count; i++)
         if (planner->targets.items[i]->generation && planner->techniques.has_generations &&
             has_op(&search.source, OP_DOT))
             plan_for_target(&search, planner->targets.items[i]);
-    drop_unreached_orders(&search);
+    const FunctionList own = search.family.functions;
+    search.family.functions = (FunctionList){0};
+    search.family.has_spare = serves_named_gpu(planner, &own);
+    (search.family.has_spare ? plan_spare : plan_portable)(&search);
+    if (planner->techniques.is_tuned && !planner->is_sketch && !search.family.has_spare)
+        plan_packed(&search);
+    add_functions(&search, &own, 0, false);
     return search.family;
 }

@@ -15,6 +15,7 @@ typedef struct Rejection {
 typedef struct Family {
     FunctionList functions;
     VECTOR(Rejection) rejections;
+    bool has_spare; /* the portable function is only for GPUs that --arch does not name */
     /* With --level there is one function, which serves only the arguments that it assumes. */
     Level asked_level;
     const char *idle_reason; /* why that level adds nothing, so that the function is of a lower one; or NULL */

@@ -16,8 +16,8 @@
 #define B2CU_PLAN_FORM_H
 
 #include "ir/host_expression.h"
-#include "layout/arrangement.h"
 #include "layout/assign.h"
+#include "layout/matrices.h"
 #include "opt/affine.h"
 #include "opt/liveness.h"
 #include "plan/level.h"
@@ -81,6 +81,9 @@ typedef struct NarrowFetch {
     int stride, other_stride;
     bool is_unwrapped;
     BoxTests tests; /* then: that no `%` or `where` moves an element, so that a thread needs no address for each */
+    /* That the mask leaves the tile whole, so that no load of a batch needs a test of its own. Empty if none has. */
+    BoxTests whole_tests;
+    MatrixStore matrices; /* if it has elements, a batch goes to the tile by stmatrix */
 } NarrowFetch;
 
 typedef enum PrefetchKind { PREFETCH_NONE, PREFETCH_LINES, PREFETCH_ELEMENTS } PrefetchKind;
@@ -160,6 +163,7 @@ typedef struct LoopForm {
     bool has_async_readers; /* a matrix unit reads its tiles, so threads' copies need a fence */
     bool fences_copies;     /* the consumers make that fence, and not the producer */
     bool fences_reads;      /* threads read a tile that TMA will overwrite */
+    bool reads_copies;      /* threads read a tile that only cp.async writes */
     const Op *product;      /* its dot, if it does nothing else, and holds back a slice over each barrier */
     bool has_two_sets;      /* of that dot's fragments */
     bool guards_count;      /* its fetching counter could overflow past the end */
@@ -174,12 +178,13 @@ typedef struct Roles {
     int stages, blocks; /* in the ring; on a multiprocessor */
     /* For each thread, where ALIGNED is false and where it is true. Zeros if none need change hands. */
     int producer_registers[2], consumer_registers[2];
-    bool is_persistent;    /* a CUDA block runs many programs in turn */
-    bool is_mirrored;      /* and takes them from both ends of the grid, since their lengths rise along it */
-    bool is_gated;         /* the producer starts no loop before the consumers have come to it */
-    const Op *paired_loop; /* for whose sake two blocks may fetch the tiles that they have in common once; or NULL */
-    const Op *split_loop;  /* that the blocks of a cluster may share; or NULL */
-    int split_cost;        /* of adding up their sums, in trips */
+    bool is_persistent;      /* a CUDA block runs many programs in turn */
+    bool is_mirrored;        /* and takes them from both ends of the grid, since their lengths rise along it */
+    bool is_gated;           /* the producer starts no loop before the consumers have come to it */
+    bool arrives_by_threads; /* each consumer frees a stage itself, and not one lane for its warp */
+    const Op *paired_loop;   /* for whose sake two blocks may fetch the tiles that they have in common once; or NULL */
+    const Op *split_loop;    /* that the blocks of a cluster may share; or NULL */
+    int split_cost;          /* of adding up their sums, in trips */
 } Roles;
 
 typedef struct Form {
@@ -190,7 +195,7 @@ typedef struct Form {
     int threads;
     bool may_declare_tiles; /* as __shared__ arrays of their own, if they are small enough for that */
     uint32_t reversed_axes; /* of the grid: their programs start from the far end */
-    int least_blocks;       /* on a multiprocessor, for which ptxas is to save registers; or 0 */
+    int least_blocks[2];    /* on a multiprocessor, for which ptxas is to save registers, by ALIGNED; or 0 */
     bool is_crowded;        /* its speed depends on how evenly its blocks are spread over the multiprocessors */
     bool starts_early;      /* while the stream's previous kernel is ending */
 
@@ -216,6 +221,11 @@ typedef struct Form {
 static inline Packing form_packing(const Form *form)
 {
     return form->survey->kernel->packing;
+}
+
+static inline bool stores_matrices(const Form *form)
+{
+    return form->target->stores_matrices && form->techniques.is_tuned;
 }
 
 static inline const AccessForm *access_form(const Form *form, const Op *op)

@@ -24,6 +24,7 @@ typedef struct Techniques {
     bool has_swizzled_operands;
     bool has_tensor_cores;
     bool has_pipelines;
+    bool is_brief;        /* short text matters more than the last of the speed */
     bool has_generations; /* kernels for one target alone */
     bool is_tuned;        /* variants, hoisting, prefetching, added warps, and all else that no level teaches */
 } Techniques;

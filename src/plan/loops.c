@@ -131,6 +131,7 @@ static void plan_fences(const Form *form, const Op *loop, LoopForm *plan)
         plan->has_async_readers |= (readers & READ_BY_UNIT) != 0;
         /* Another loop's TMA may be the next to write these bytes. */
         plan->fences_reads |= (readers & READ_BY_THREADS) && (box || others_have_boxes(form, loop));
+        plan->reads_copies |= (readers & READ_BY_THREADS) && !box;
         plan->fences_copies |= (readers & READ_BY_UNIT) && !(box && box->is_nearly_sure);
     }
 }

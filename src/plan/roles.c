@@ -285,11 +285,12 @@ static const char *why_blocks_serve_better(const Form *form, const Roles *roles,
 Refusal size_roles(const Form *form, Roles *roles, int stages, int blocks, int registers)
 {
     const Survey *survey = form->survey;
-    bool has_tall_dot = false, reduces_in_loop = false;
+    bool has_tall_dot = false, reduces_in_loop = false, reads_copies = false;
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
         if (op->kind == OP_PIPELINE)
             roles->stage_bytes = maximum(roles->stage_bytes, form->loops[op->id]->stage_bytes);
+        reads_copies |= op->kind == OP_PIPELINE && form->loops[op->id]->reads_copies;
         reduces_in_loop |= op->kind == OP_REDUCE && is_in_pipeline(op) && !form->running_totals[op->id];
         has_tall_dot |= op->kind == OP_DOT && dot_shape(op).m >= form->target->matrix->m_bits;
     }
@@ -307,6 +308,8 @@ Refusal size_roles(const Form *form, Roles *roles, int stages, int blocks, int r
     for (roles->blocks = blocks; roles->blocks > 1 && !has_room_at_entry(form, roles->blocks);)
         roles->blocks--;
     plan_pairs(form, roles);
+    /* compute-sanitizer's racecheck does not always see that one lane's arrival follows the others' reads. */
+    roles->arrives_by_threads = reads_copies && !roles->paired_loop;
     /* Blocks that share a multiprocessor hide each other's ends, so they gain nothing by running many programs. */
     if (roles->is_mirrored && roles->blocks > 1)
         roles->is_mirrored = roles->is_persistent = false;

@@ -4,6 +4,7 @@
 
 #include "plan/candidate.h"
 #include "plan/pipeline.h"
+#include "thread/shared_text.h"
 
 /* One __global__ function. */
 typedef struct DeviceFunction {
@@ -14,6 +15,8 @@ typedef struct DeviceFunction {
     bool spills;           /* by that estimate, and by more than a few registers */
     bool is_fallback;      /* it pipelines nothing, and serves the calls and the devices that the others cannot */
     const char *name;
+    const SharedText *text; /* that is printed for it and others; NULL if its own code is */
+    int member;             /* of that text. The first one's name is the template's */
 } DeviceFunction;
 
 typedef VECTOR(DeviceFunction) FunctionList;

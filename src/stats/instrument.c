@@ -167,9 +167,10 @@ static void count_checks(Instrumenter *instrumenter, Body *body)
     }
 }
 
-static void instrument_function(Arena *arena, Census *census, const Launcher *launcher, const DeviceFunction *function)
+static void instrument_function(Arena *arena, Census *census, const Launcher *launcher, DeviceFunction *function)
 {
     ThreadKernel *code = function->code;
+    function->text = NULL; /* each counts for itself */
     TallyMap map = {.function = function, .first = census->num_tallies, .count = NUM_FIXED_TALLIES};
     Instrumenter instrumenter = {.prober = {arena, &map, launcher->instance->span, NULL, 0},
                                  .producer = function->form->roles ? &code->body.last->body : NULL};

@@ -16,22 +16,22 @@ const MatrixUnit matrix_units[NUM_MATRIX_KINDS] = {
 
 #define MMA (&matrix_units[MATRIX_MMA])
 
-const Target portable_target = {"portable", "any GPU", 75, MAX_SHARED_BYTES, 2048, 32, MMA, NULL, false};
+const Target portable_target = {"portable", "any GPU", 75, MAX_SHARED_BYTES, 2048, 32, MMA, NULL, false, false};
 
 /* From the table of compute capabilities in CUDA's programming guide. */
 static const Target TARGETS[] = {
-    {"sm_75", "Tesla T4", 75, 64 * KIB, 1024, 16, MMA, NULL, false},
-    {"sm_80", "NVIDIA A100", 80, 163 * KIB, 2048, 32, MMA, NULL, false},
-    {"sm_86", "NVIDIA A10", 86, 99 * KIB, 1536, 16, MMA, NULL, false},
-    {"sm_87", "Orin", 87, 163 * KIB, 1536, 16, MMA, NULL, false},
-    {"sm_89", "NVIDIA L4", 89, 99 * KIB, 1536, 24, MMA, NULL, false},
-    {"sm_90", "NVIDIA H100", 90, 227 * KIB, 2048, 32, MMA, NULL, false},
-    {"sm_90a", "NVIDIA H100", 90, 227 * KIB, 2048, 32, &matrix_units[MATRIX_WGMMA], "hopper", true},
-    {"sm_100", "NVIDIA B200", 100, 227 * KIB, 2048, 32, MMA, NULL, false},
-    {"sm_103", "NVIDIA B300", 103, 227 * KIB, 2048, 32, MMA, NULL, false},
-    {"sm_110", "NVIDIA Thor", 110, 227 * KIB, 1536, 24, MMA, NULL, false},
-    {"sm_120", "NVIDIA GeForce RTX 5090", 120, 99 * KIB, 1536, 24, MMA, NULL, false},
-    {"sm_121", "NVIDIA GB10", 121, 99 * KIB, 1536, 24, MMA, NULL, false},
+    {"sm_75", "Tesla T4", 75, 64 * KIB, 1024, 16, MMA, NULL, false, false},
+    {"sm_80", "NVIDIA A100", 80, 163 * KIB, 2048, 32, MMA, NULL, false, false},
+    {"sm_86", "NVIDIA A10", 86, 99 * KIB, 1536, 16, MMA, NULL, false, false},
+    {"sm_87", "Orin", 87, 163 * KIB, 1536, 16, MMA, NULL, false, false},
+    {"sm_89", "NVIDIA L4", 89, 99 * KIB, 1536, 24, MMA, NULL, false, false},
+    {"sm_90", "NVIDIA H100", 90, 227 * KIB, 2048, 32, MMA, NULL, false, false},
+    {"sm_90a", "NVIDIA H100", 90, 227 * KIB, 2048, 32, &matrix_units[MATRIX_WGMMA], "hopper", true, true},
+    {"sm_100", "NVIDIA B200", 100, 227 * KIB, 2048, 32, MMA, NULL, false, false},
+    {"sm_103", "NVIDIA B300", 103, 227 * KIB, 2048, 32, MMA, NULL, false, false},
+    {"sm_110", "NVIDIA Thor", 110, 227 * KIB, 1536, 24, MMA, NULL, false, false},
+    {"sm_120", "NVIDIA GeForce RTX 5090", 120, 99 * KIB, 1536, 24, MMA, NULL, false, false},
+    {"sm_121", "NVIDIA GB10", 121, 99 * KIB, 1536, 24, MMA, NULL, false, false},
 };
 
 const Target *known_target(int index)

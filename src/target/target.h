@@ -65,7 +65,8 @@ typedef struct Target {
     const MatrixUnit *matrix;      /* the fastest that b2cu uses there */
     /* Set where b2cu writes kernels for this target alone, which are stubs on any other: their names' suffix. */
     const char *generation;
-    bool has_roles; /* a producer can fetch tiles by TMA, and leave its registers to the consumers */
+    bool has_roles;       /* a producer can fetch tiles by TMA, and leave its registers to the consumers */
+    bool stores_matrices; /* with stmatrix */
 } Target;
 
 typedef VECTOR(const Target *) TargetList;

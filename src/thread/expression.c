@@ -209,11 +209,16 @@ bool is_binary(const Expression *expression, const char *symbol)
     return expression && expression->kind == EXPRESSION_BINARY && string_equal(expression->text, symbol);
 }
 
+bool heads_equal(const Expression *left, const Expression *right)
+{
+    return left->kind == right->kind && left->count == right->count && left->integer == right->integer &&
+           c_type_equal(left->type, right->type) && variable_now(left->variable) == variable_now(right->variable) &&
+           string_equal(left->text, right->text);
+}
+
 bool expression_equal(const Expression *left, const Expression *right)
 {
-    if (left->kind != right->kind || left->count != right->count || left->integer != right->integer ||
-        !c_type_equal(left->type, right->type) || variable_now(left->variable) != variable_now(right->variable) ||
-        !string_equal(left->text, right->text))
+    if (!heads_equal(left, right))
         return false;
     for (int i = 0; i < left->count; i++)
         if (!expression_equal(left->operands[i], right->operands[i]))

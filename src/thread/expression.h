@@ -31,7 +31,9 @@ typedef struct Variable {
     struct Variable *earlier_namesake, *later_namesake; /* the nearest that want its name within its scope */
     struct Variable *sink;                              /* that its value flows into */
     const struct HeldValue *held;
-    bool is_renamed; /* `wanted` is no longer the source's name */
+    bool is_renamed;              /* `wanted` is no longer the source's name */
+    struct Variable *counterpart; /* in a shared text */
+    int member;                   /* of such a text, that brought it */
 } Variable;
 
 typedef enum ExpressionKind {
@@ -56,7 +58,8 @@ typedef struct Expression {
     int64_t integer; /* of a helper's call: see with_width */
     Variable *variable;
     int count;
-    HelperKind helper; /* of a call */
+    HelperKind helper;              /* of a call */
+    uint8_t num_template_arguments; /* of a call: they are its last operands */
     struct Expression *operands[];
 } Expression;
 
@@ -104,6 +107,8 @@ Expression *make_address(Arena *arena, Expression *place);
 bool has_effect(const Expression *call, unsigned effects);
 bool is_unary(const Expression *expression, const char *symbol);
 bool is_binary(const Expression *expression, const char *symbol);
+/* Whether they are equal but for their operands. */
+bool heads_equal(const Expression *left, const Expression *right);
 bool expression_equal(const Expression *left, const Expression *right);
 bool expression_mentions(const Expression *expression, const Variable *variable);
 

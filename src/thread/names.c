@@ -26,6 +26,15 @@ const char *safe_name(Arena *arena, const char *wanted, const Map *reserved)
     return is_taken(base, reserved) ? string_format(arena, "%s_", base) : base;
 }
 
+const char *unique_name(Arena *arena, Map *taken, const char *wanted)
+{
+    const char *first = safe_name(arena, wanted, taken), *name = first;
+    for (int number = 2; map_get(taken, name); number++)
+        name = string_format(arena, "%s%d", first, number);
+    map_put(arena, taken, name, taken);
+    return name;
+}
+
 typedef struct Namer {
     Arena *arena;
     Map reserved;     /* helpers, and the functions that this kernel calls */

@@ -87,6 +87,39 @@ static void drop_cast(Statement *declaration)
         declaration->value = value->operands[0];
 }
 
+/* `sum` with its first terms replaced by the variable that `earlier` declares, or NULL if they are not its value. */
+static Expression *from_start(Arena *arena, const Statement *earlier, const Expression *sum)
+{
+    if (!is_binary(sum, "+"))
+        return NULL;
+    Expression *left = sum->operands[0];
+    left = expression_equal(left, earlier->value) ? make_variable(arena, earlier->variable)
+                                                  : from_start(arena, earlier, left);
+    return left ? make_binary(arena, left, "+", sum->operands[1]) : NULL;
+}
+
+static bool declares_index(const Statement *statement)
+{
+    const Variable *variable = statement && statement->kind == STATEMENT_DECLARE ? statement->variable : NULL;
+    return variable && statement->value && variable->holds_indices && !variable->length && !variable->is_reassigned &&
+           c_type_equal(variable->type, C_INT);
+}
+
+/* A block's elements in several layouts are declared together: `rows_for_a = rows_start + t / 8`. */
+static void reuse_start(Arena *arena, Statement *start)
+{
+    enum { MAX_LAYOUTS = 6 };
+    if (!declares_index(start) || !is_binary(start->value, "*"))
+        return;
+    Statement *later = start->next;
+    for (int i = 0; i < MAX_LAYOUTS && declares_index(later); i++, later = later->next) {
+        const bool is_twin = string_equal(later->variable->wanted, start->variable->wanted);
+        Expression *shorter = is_twin ? from_start(arena, start, later->value) : NULL;
+        later->value = shorter ? shorter : later->value;
+        start->variable->num_reads += shorter != NULL;
+    }
+}
+
 static void polish_body(Arena *arena, Body *body)
 {
     FOR_EACH_STATEMENT (statement, body) {
@@ -95,6 +128,7 @@ static void polish_body(Arena *arena, Body *body)
         if (statement->kind == STATEMENT_ASSIGN && statement->target->variable && statement->target->variable->length) {
             expand_copy(arena, statement);
         } else if (statement->kind == STATEMENT_DECLARE) {
+            reuse_start(arena, statement);
             drop_cast(statement);
             join_assignment(statement);
         } else if (statement->kind == STATEMENT_IF) {

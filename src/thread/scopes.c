@@ -26,14 +26,6 @@ static bool can_declare_early(const Statement *declaration)
     return variable->length || !declaration->value || c_type_equal(variable->type, C_FLOAT);
 }
 
-static int last_position(const Statement *statement)
-{
-    const Statement *inner = statement->otherwise.first ? statement->otherwise.first : statement->body.first;
-    while (inner && inner->next)
-        inner = inner->next;
-    return inner ? last_position(inner) : statement->position;
-}
-
 /* Takes statements until all that they declare is dead, but for a few results. */
 static bool find_end(Braces *scope)
 {

@@ -11,12 +11,6 @@ typedef struct LoopNest {
     const struct LoopNest *outer;
 } LoopNest;
 
-static int last_position(const Statement *statement)
-{
-    const Statement *last = statement->otherwise.last ? statement->otherwise.last : statement->body.last;
-    return last ? last_position(last) : statement->position;
-}
-
 static void find_live_ranges(const Body *body, const LoopNest *nest)
 {
     FOR_EACH_STATEMENT (statement, body) {

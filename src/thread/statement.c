@@ -59,6 +59,12 @@ int number_statements(Body *body, int position)
     return position;
 }
 
+int last_position(const Statement *statement)
+{
+    const Statement *last = statement->otherwise.last ? statement->otherwise.last : statement->body.last;
+    return last ? last_position(last) : statement->position;
+}
+
 static void visit_tree(Expression *expression, ExpressionVisitor *visit, void *context)
 {
     if (!expression)
@@ -83,8 +89,8 @@ Variable *assigned_variable(const Expression *target)
     return variable_now(target->variable);
 }
 
-Expression *arrival_call(Arena *arena, Expression *barrier, Expression *paired)
+Expression *arrival_call(Arena *arena, const Release *release, Expression *stage)
 {
-    return paired ? CALL_HELPER(arena, HELPER_WARP_ARRIVE_IN_PAIR, NULL, barrier, paired)
-                  : CALL_HELPER(arena, HELPER_WARP_ARRIVE, NULL, barrier);
+    Expression *arguments[] = {make_address(arena, make_index(arena, release->barriers, stage)), release->paired};
+    return make_helper_call(arena, release->helper, NULL, arguments, release->paired ? 2 : 1);
 }

@@ -61,8 +61,9 @@ typedef struct Multiply {
     bool accumulates, reads_buffer;
 } Multiply;
 
-/* A consumer's arrival at the mbarrier `barriers[stage]`, which frees that stage. */
+/* A role's arrival at the mbarrier `barriers[stage]`, which leaves that stage to the other role. */
 typedef struct Release {
+    HelperKind helper;
     Expression *barriers, *stage;
     Expression *paired; /* whether the other block of a pair must hear of it too; NULL if there never is one */
 } Release;
@@ -73,7 +74,8 @@ typedef enum StatementKind {
     STATEMENT_COMMENT, /* prints `comment` */
     STATEMENT_EFFECT,
     STATEMENT_BARRIER, /* value?: it is only made if that holds */
-    STATEMENT_DECLARE, /* variable, value?; an array with a value starts as zeros */
+    STATEMENT_DECLARE, /* variable, value?; an array with a value starts as zeros. In a shared text,
+                          `start` may give its length */
     STATEMENT_ASSIGN,  /* target, value; both may be whole arrays */
     STATEMENT_EVALUATE,
     STATEMENT_IF,   /* value, body, otherwise */
@@ -94,11 +96,13 @@ typedef struct Statement {
     const Region *region;     /* that a loop repeats, if it is one of the source's */
     Span source;
     const char *comment;
-    Effect *effect;           /* also what a BARRIER waits for in shared memory */
-    const Multiply *multiply; /* that it helps to start */
-    const Release *release;   /* at the end of a trip */
-    bool runs_programs;       /* a loop in which a block runs one program after another */
-    int position;             /* in the order of the text */
+    Effect *effect;                     /* also what a BARRIER waits for in shared memory */
+    const Multiply *multiply;           /* that it helps to start */
+    const Release *release;             /* at the end of a trip */
+    bool runs_programs;                 /* a loop in which a block runs one program after another */
+    bool is_spliced;                    /* a GROUP in a shared text that is no scope */
+    int position;                       /* in the order of the text */
+    const struct Statement **originals; /* in a shared text: what it stands for in each member, or NULL */
     Body *parent;
     struct Statement *next;
 } Statement;
@@ -173,12 +177,14 @@ Statement *insert_statement(Arena *arena, Statement *next, Statement statement);
 void flatten_groups(Body *body);
 /* What the threads that compute run: the consumers' branch, if there are roles. */
 Body *computing_body(ThreadKernel *kernel);
-/* A warp's arrival at an mbarrier of the ring. `paired` may be NULL. */
-Expression *arrival_call(Arena *arena, Expression *barrier, Expression *paired);
+/* The same arrival, for this stage. */
+Expression *arrival_call(Arena *arena, const Release *release, Expression *stage);
 /* Whether nothing in it is printed but comments. */
 bool body_is_idle(const Body *body);
 /* Sets each statement's position and parent. Returns the position after the last. */
 int number_statements(Body *body, int position);
+/* Of the last statement within it, or its own. */
+int last_position(const Statement *statement);
 
 typedef void ExpressionVisitor(void *context, Expression *expression);
 /* Visits every node of the statement's own expressions; not those of its bodies. */

@@ -21,5 +21,7 @@ const char *first_choice(Arena *arena, const Variable *variable);
 
 /* An identifier like `wanted` that means nothing to C++, CUDA or their headers, and is not in `reserved`. */
 const char *safe_name(Arena *arena, const char *wanted, const Map *reserved);
+/* A C name like `wanted`, which is then taken too. */
+const char *unique_name(Arena *arena, Map *taken, const char *wanted);
 
 #endif

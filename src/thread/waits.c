@@ -259,9 +259,7 @@ static void walk_ring_loop(Walk *walk, Statement *loop, const Trip *trip)
         PUSH(arena, inner.queue, ((Flight){multiply, true}));
     }
     flatten_groups(&loop->body);
-    const Release *usual = trip->arrival->release;
-    Expression *release = inner.release =
-        arrival_call(arena, make_address(arena, make_index(arena, usual->barriers, inner.held)), usual->paired);
+    Expression *release = inner.release = arrival_call(arena, trip->arrival->release, inner.held);
     turn(walk, trip, HELPER_TAKE_TURN);
     walk_trip(&inner, loop, trip);
     emit(walk, *loop)->body = inner.out;

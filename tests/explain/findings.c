@@ -309,6 +309,8 @@ static int check_file(const char *path, const char *options)
         definitions++; /* a template counts twice */
     for (const char *at = translation.output; (at = strstr(at, "\nstatic __global__ ")); at++)
         definitions++;
+    for (const char *at = translation.output; (at = strstr(at, "\nstatic const auto ")); at++)
+        definitions++;
     CHECK(definitions == list.count);
     CHECK(contains(explain_remarks(arena, &translation), ": remark: "));
     CHECK(contains(explain_page(arena, &translation, NULL), "\"origins\":["));

@@ -3,12 +3,6 @@
 #include <stdint.h>
 #include <string.h>
 
-// a + b, wrapping on overflow. C leaves signed overflow undefined, so the work is done unsigned.
-template <typename T> static __device__ __forceinline__ T wrapping_add(T a, T b)
-{
-    return sizeof(T) == 8 ? (T)((uint64_t)a + (uint64_t)b) : (T)((uint32_t)a + (uint32_t)b);
-}
-
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Returns the value held by lane (this lane ^ lane_mask). The whole warp trades registers, 32 bits at a time.
 template <typename T> static __device__ __forceinline__ T shuffle_xor(T value, int lane_mask)
@@ -21,6 +15,12 @@ template <typename T> static __device__ __forceinline__ T shuffle_xor(T value, i
     return value;
 }
 #endif
+
+// a + b, wrapping on overflow. C leaves signed overflow undefined, so the work is done unsigned.
+template <typename T> static __device__ __forceinline__ T wrapping_add(T a, T b)
+{
+    return sizeof(T) == 8 ? (T)((uint64_t)a + (uint64_t)b) : (T)((uint32_t)a + (uint32_t)b);
+}
 
 // A comment above the kernel.
 // A docstring.

@@ -18,32 +18,9 @@
 // Starts copying 16 aligned bytes to shared memory, bypassing the registers. Only the first valid_bytes are read; the
 // rest become zero. The data is there after async_commit and async_wait.
 static __device__ __forceinline__ void copy16_async(void *shared_to, const void *global_from, int valid_bytes);
-#endif
 
-// Where element [row][column] lies in a tile. A row has WIDTH elements, and VECTOR of them make 16 bytes. The xor gives
-// neighbouring rows different orders of their vectors, so the rows of one column lie in different banks.
-template <int WIDTH, int VECTOR> static __device__ __forceinline__ int swizzle_at(unsigned row, unsigned column)
-{
-    const int ORDERS = WIDTH / VECTOR < 8 ? WIDTH / VECTOR : 8; // the banks hold 8 vectors side by side
-    return (row * WIDTH + column) ^ (row / (8 / ORDERS) % ORDERS * VECTOR);
-}
-
-// The place of element [row + down][column + right], where neither sum carries a bit. nvcc then works out the thread's
-// own part once, and most of the step becomes a constant in the instruction.
-template <int WIDTH, int VECTOR>
-static __device__ __forceinline__ int swizzle_from(int row, int column, int down, int right)
-{
-    const int MIXED = (WIDTH < 8 * VECTOR ? WIDTH : 8 * VECTOR) - VECTOR; // the bits that the xor changes
-    const int mixed = swizzle_at<WIDTH, VECTOR>(down, right) & MIXED;
-    return (swizzle_at<WIDTH, VECTOR>(row, column) ^ mixed) + down * WIDTH + (right & ~MIXED);
-}
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Moves 16 bytes with one instruction. Both addresses are multiples of 16.
-static __device__ __forceinline__ void copy16(void *to, const void *from)
-{
-    *(uint4 *)to = *(const uint4 *)from;
-}
+static __device__ __forceinline__ void copy16(void *to, const void *from) { *(uint4 *)to = *(const uint4 *)from; }
 
 // Closes a group: the copies that this thread has started since its last commit.
 static __device__ __forceinline__ void async_commit()
@@ -86,18 +63,9 @@ static __device__ __forceinline__ void load_matrices_x4_transposed(uint32_t *to,
                  : "r"(row)
                  : "memory");
 }
-#endif
 
-// `if (condition) copy16_async(...)` without a branch, across which ptxas would move no other work.
-static __device__ __forceinline__ void copy16_async_if(void *shared_to, const void *global_from, int valid_bytes,
-                                                       bool condition);
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Moves 4 bytes with one instruction. Both addresses are multiples of 4.
-static __device__ __forceinline__ void copy4(void *to, const void *from)
-{
-    *(uint32_t *)to = *(const uint32_t *)from;
-}
+static __device__ __forceinline__ void copy4(void *to, const void *from) { *(uint32_t *)to = *(const uint32_t *)from; }
 
 // Stores 16 bytes to global memory with one instruction, where nvcc at times splits a plain copy into four.
 [[maybe_unused]] static __device__ __forceinline__ void store16(void *to, const void *from)
@@ -107,6 +75,28 @@ static __device__ __forceinline__ void copy4(void *to, const void *from)
                  : "memory");
 }
 #endif
+
+// Where element [row][column] lies in a tile. A row has WIDTH elements, and VECTOR of them make 16 bytes. The xor gives
+// neighbouring rows different orders of their vectors, so the rows of one column lie in different banks.
+template <int WIDTH, int VECTOR> static __device__ __forceinline__ int swizzle_at(unsigned row, unsigned column)
+{
+    const int ORDERS = WIDTH / VECTOR < 8 ? WIDTH / VECTOR : 8; // the banks hold 8 vectors side by side
+    return (row * WIDTH + column) ^ (row / (8 / ORDERS) % ORDERS * VECTOR);
+}
+
+// The place of element [row + down][column + right], where neither sum carries a bit. nvcc then works out the thread's
+// own part once, and most of the step becomes a constant in the instruction.
+template <int WIDTH, int VECTOR>
+static __device__ __forceinline__ int swizzle_from(int row, int column, int down, int right)
+{
+    const int MIXED = (WIDTH < 8 * VECTOR ? WIDTH : 8 * VECTOR) - VECTOR; // the bits that the xor changes
+    const int mixed = swizzle_at<WIDTH, VECTOR>(down, right) & MIXED;
+    return (swizzle_at<WIDTH, VECTOR>(row, column) ^ mixed) + down * WIDTH + (right & ~MIXED);
+}
+
+// `if (condition) copy16_async(...)` without a branch, across which ptxas would move no other work.
+static __device__ __forceinline__ void copy16_async_if(void *shared_to, const void *global_from, int valid_bytes,
+                                                       bool condition);
 
 // Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
 // wait_for_earlier_kernels.
@@ -289,17 +279,15 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
                 // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
                 #pragma unroll
                 for (int v = 0; v < 2; v++)
-                    copy16_async_if(&a_later_tile[swizzle_from<32,
-                            8>(a_later_write_row, a_later_write_column, v * 32, 0)],
-                            a_ptrs + v * 32 * K + a_ptrs_advance, 16, fetches);
+                    copy16_async_if(&a_later_tile[swizzle_from<32, 8>(a_later_write_row, a_later_write_column, v * 32,
+                            0)], a_ptrs + v * 32 * K + a_ptrs_advance, 16, fetches);
             }
             if (slice == 1 && b_is_aligned) {
                 // 11: total = tl.dot(tl.load(a_ptrs), tl.load(b_ptrs), total)
                 #pragma unroll
                 for (int v = 0; v < 2; v++)
-                    copy16_async_if(&b_later_tile[swizzle_from<64,
-                            8>(b_later_write_row, b_later_write_column, v * 16, 0)],
-                            b_ptrs + v * 16 * N + b_ptrs_advance, 16, fetches);
+                    copy16_async_if(&b_later_tile[swizzle_from<64, 8>(b_later_write_row, b_later_write_column, v * 16,
+                            0)], b_ptrs + v * 16 * N + b_ptrs_advance, 16, fetches);
             }
         }
 
@@ -380,8 +368,6 @@ extern "C" cudaError_t matmul_launch(cudaStream_t stream, dim3 grid, const __hal
 // The helpers that were only declared above, and those that they need.
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// Starts copying 16 aligned bytes to shared memory, bypassing the registers. Only the first valid_bytes are read; the
-// rest become zero. The data is there after async_commit and async_wait.
 static __device__ __forceinline__ void copy16_async(void *shared_to, const void *global_from, int valid_bytes)
 {
 #if __CUDA_ARCH__ >= 800
@@ -397,8 +383,6 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
 #endif
 }
 
-// The warp computes C[16x8] += A[16x16] * B[16x8] on the tensor cores, from pairs of fp16.
-// Lane l holds C's rows l/4 and l/4 + 8, columns 2*(l%4) and the next.
 [[maybe_unused]] static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b)
 {
 #if __CUDA_ARCH__ >= 800
@@ -414,24 +398,7 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
             : "r"(a[2 * k]), "r"(a[2 * k + 1]), "r"(b[k]));
 #endif
 }
-#endif
 
-// `if (condition) copy16_async(...)` without a branch, across which ptxas would move no other work.
-static __device__ __forceinline__ void copy16_async_if(void *shared_to, const void *global_from, int valid_bytes,
-                                                       bool condition)
-{
-#if __CUDA_ARCH__ >= 800
-    const uint32_t to = (uint32_t)__cvta_generic_to_shared(shared_to);
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p cp.async.cg.shared.global [%0], [%1], 16, %2; }" ::"r"(to),
-                 "l"(global_from), "r"(valid_bytes), "r"((int)condition)
-                 : "memory");
-#else
-    if (condition)
-        copy16_async(shared_to, global_from, valid_bytes);
-#endif
-}
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Whether the current device got code that waits for earlier kernels, as only that for sm_90 and later does, and has a
 // driver that can capture such a launch.
 template <typename Kernel> static bool can_start_early(Kernel kernel)
@@ -447,8 +414,20 @@ template <typename Kernel> static bool can_start_early(Kernel kernel)
 }
 #endif
 
-// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
-// wait_for_earlier_kernels.
+static __device__ __forceinline__ void copy16_async_if(void *shared_to, const void *global_from, int valid_bytes,
+                                                       bool condition)
+{
+#if __CUDA_ARCH__ >= 800
+    const uint32_t to = (uint32_t)__cvta_generic_to_shared(shared_to);
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p cp.async.cg.shared.global [%0], [%1], 16, %2; }" ::"r"(to),
+                 "l"(global_from), "r"(valid_bytes), "r"((int)condition)
+                 : "memory");
+#else
+    if (condition)
+        copy16_async(shared_to, global_from, valid_bytes);
+#endif
+}
+
 template <typename Kernel, typename... Arguments>
 static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
 {

@@ -6,7 +6,6 @@
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 #include <stdint.h>
-#include <string.h>
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Returns when they have ended and their writes are visible. The next kernel may then start early in its turn.
@@ -17,35 +16,8 @@
 #endif
 }
 
-// Waits until at most the newest PENDING of this thread's groups are in flight. Other threads need a barrier too.
-template <int PENDING> static __device__ __forceinline__ void async_wait()
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
-#endif
-}
-
-// Starts copying 16 aligned bytes to shared memory, bypassing the registers. Only the first valid_bytes are read; the
-// rest become zero. The data is there after async_commit and async_wait.
-static __device__ __forceinline__ void copy16_async(void *shared_to, const void *global_from, int valid_bytes);
-#endif
-
-// Where element [row][column] lies in a tile. A row has WIDTH elements, and VECTOR of them make 16 bytes. The xor gives
-// neighbouring rows different orders of their vectors, so the rows of one column lie in different banks.
-template <int WIDTH, int VECTOR> static __device__ __forceinline__ int swizzle_at(unsigned row, unsigned column)
-{
-    const int ORDERS = WIDTH / VECTOR < 8 ? WIDTH / VECTOR : 8; // the banks hold 8 vectors side by side
-    return (row * WIDTH + column) ^ (row / (8 / ORDERS) % ORDERS * VECTOR);
-}
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// Closes a group: the copies that this thread has started since its last commit.
-static __device__ __forceinline__ void async_commit()
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.commit_group;" ::: "memory");
-#endif
-}
+// Moves 16 bytes with one instruction. Both addresses are multiples of 16.
+static __device__ __forceinline__ void copy16(void *to, const void *from) { *(uint4 *)to = *(const uint4 *)from; }
 
 // The warp loads four 8x8 matrices of 16-bit elements. Lane 8*m + r gives the address of row r of matrix m.
 // Lane l receives in to[m] that matrix's row l/4, columns 2*(l%4) and the next.
@@ -57,42 +29,13 @@ static __device__ __forceinline__ void load_matrices_x4(uint32_t *to, const void
                  : "r"(row)
                  : "memory");
 }
-#endif
 
-// The place of element [row + down][column + right], where neither sum carries a bit. nvcc then works out the thread's
-// own part once, and most of the step becomes a constant in the instruction.
-template <int WIDTH, int VECTOR>
-static __device__ __forceinline__ int swizzle_from(int row, int column, int down, int right)
-{
-    const int MIXED = (WIDTH < 8 * VECTOR ? WIDTH : 8 * VECTOR) - VECTOR; // the bits that the xor changes
-    const int mixed = swizzle_at<WIDTH, VECTOR>(down, right) & MIXED;
-    return (swizzle_at<WIDTH, VECTOR>(row, column) ^ mixed) + down * WIDTH + (right & ~MIXED);
-}
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // The warp computes C[16x8] += A[16x16] * B[16x8] on the tensor cores, from pairs of fp16.
 // Lane l holds C's rows l/4 and l/4 + 8, columns 2*(l%4) and the next.
 [[maybe_unused]] static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b);
 
 // Moves 8 bytes with one instruction. Both addresses are multiples of 8.
-static __device__ __forceinline__ void copy8(void *to, const void *from)
-{
-    *(uint2 *)to = *(const uint2 *)from;
-}
-
-// Moves 16 bytes with one instruction. Both addresses are multiples of 16.
-static __device__ __forceinline__ void copy16(void *to, const void *from)
-{
-    *(uint4 *)to = *(const uint4 *)from;
-}
-
-// Stores 16 bytes to global memory with one instruction, where nvcc at times splits a plain copy into four.
-[[maybe_unused]] static __device__ __forceinline__ void store16(void *to, const void *from)
-{
-    const uint4 w = *(const uint4 *)from;
-    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"((uint64_t)to), "r"(w.x), "r"(w.y), "r"(w.z), "r"(w.w)
-                 : "memory");
-}
+static __device__ __forceinline__ void copy8(void *to, const void *from) { *(uint2 *)to = *(const uint2 *)from; }
 
 // For other targets a Hopper kernel is an empty stub of one thread, which is how its launcher knows not to use it.
 // So it is in relocatable code, where ptxas ignores the register limits and would spill.
@@ -114,26 +57,23 @@ static __device__ __forceinline__ void copy16(void *to, const void *from)
     return min(wanted, (int)((bytes - (uint32_t)(ring - shared_memory)) / stage_bytes));
 }
 
+// Only sm_90a compiles the bodies that call such a function.
+#define HOPPER_HELPER [[maybe_unused]] static __device__ __forceinline__
+
 // Instructions take an address in shared memory as a 32-bit offset.
-[[maybe_unused]] static __device__ __forceinline__ uint32_t shared_address(const void *shared)
-{
-    return (uint32_t)__cvta_generic_to_shared(shared);
-}
+HOPPER_HELPER uint32_t shared_address(const void *shared) { return (uint32_t)__cvta_generic_to_shared(shared); }
 
 // An mbarrier goes through phases. One is complete when it has had this many arrivals and all the bytes it expects.
-[[maybe_unused]] static __device__ __forceinline__ void mbarrier_init(uint64_t *barrier, int arrivals)
+HOPPER_HELPER void mbarrier_init(uint64_t *barrier, int arrivals)
 {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(arrivals) : "memory");
 }
 
 // TMA and wgmma reach shared memory by a path of their own. This orders the thread's ordinary accesses before theirs.
-[[maybe_unused]] static __device__ __forceinline__ void fence_async_proxy()
-{
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-}
+HOPPER_HELPER void fence_async_proxy() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 // Starts bringing the map into TMA's cache, which the first copy would otherwise wait for.
-[[maybe_unused]] static __device__ __forceinline__ void prefetch_map(const CUtensorMap *map)
+HOPPER_HELPER void prefetch_map(const CUtensorMap *map)
 {
     asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory");
 }
@@ -152,52 +92,22 @@ static __device__ __forceinline__ void copy16(void *to, const void *from)
 }
 
 // The warpgroup keeps N registers for each thread, and leaves the rest to the block's other warpgroups.
-template <int N> static __device__ __forceinline__ void lower_register_limit()
+template <int N> HOPPER_HELPER void lower_register_limit()
 {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(N));
 }
 
-// Returns the value held by the given lane, modulo 32. The whole warp trades registers, 32 bits at a time.
-template <typename T> static __device__ __forceinline__ T shuffle(T value, int lane)
-{
-    uint32_t words[(sizeof(T) + 3) / 4] = {};
-    memcpy(words, &value, sizeof(T));
-    for (uint32_t &word : words)
-        word = __shfl_sync(0xffffffff, word, lane);
-    memcpy(&value, words, sizeof(T));
-    return value;
-}
-#endif
-
-// A block's part of a shared loop is counted in fractions of this, which spares the kernel a division.
-#define WHOLE_LOOP 65536u
-
-// The blocks of a cluster share the trips of range(0, stop, step). This is where the share of one of them starts.
-[[maybe_unused]] static __device__ __forceinline__ int first_shared_trip(int stop, int step, unsigned rank,
-                                                                         unsigned part)
-{
-    const uint64_t trips = stop > 0 ? (stop - 1) / step + 1 : 0;
-    return (int)(rank * part < WHOLE_LOOP ? trips * (rank * part) / WHOLE_LOOP : trips);
-}
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Returns once the phase with this parity is complete. On a fresh barrier, parity 1 returns at once.
-[[maybe_unused]] static __device__ __forceinline__ void mbarrier_wait(uint64_t *barrier, int parity)
+HOPPER_HELPER void mbarrier_wait(uint64_t *barrier, int parity)
 {
-    asm volatile(
-        "{ .reg .pred done; retry: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1; @!done bra retry; }"
-        :
-        : "r"(shared_address(barrier)), "r"(parity)
-        : "memory");
+    asm volatile("{ .reg .pred done; retry: mbarrier.try_wait.parity.shared.b64 done, [%0], %1; @!done bra retry; }"
+                 :
+                 : "r"(shared_address(barrier)), "r"(parity)
+                 : "memory");
 }
-#endif
 
-// TMA's coordinates are 32-bit, so tiles that start further than this into an array are copied by cp.async.
-#define TMA_REACH 0x7FF00000u
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // True in one lane of the warp. Unlike a test of the lane's number, it tells ptxas that no other lane follows.
-[[maybe_unused]] static __device__ __forceinline__ bool elect_lane()
+HOPPER_HELPER bool elect_lane()
 {
     uint32_t is_elected;
     asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "=r"(is_elected));
@@ -205,15 +115,14 @@ template <typename T> static __device__ __forceinline__ T shuffle(T value, int l
 }
 
 // Makes the current phase wait for this many more bytes from tma_load. It is no arrival, and goes before one.
-[[maybe_unused]] static __device__ __forceinline__ void mbarrier_expect_bytes(uint64_t *barrier, int bytes)
+HOPPER_HELPER void mbarrier_expect_bytes(uint64_t *barrier, int bytes)
 {
     asm volatile("mbarrier.expect_tx.relaxed.cta.shared::cta.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(bytes)
                  : "memory");
 }
 
 // Starts copying the box at (row, column) to shared memory. Its bytes count toward those that the barrier expects.
-[[maybe_unused]] static __device__ __forceinline__ void tma_load(void *shared_to, const CUtensorMap *map, int row,
-                                                                 int column, uint64_t *barrier)
+HOPPER_HELPER void tma_load(void *shared_to, const CUtensorMap *map, int row, int column, uint64_t *barrier)
 {
     asm volatile(
         "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
@@ -222,39 +131,41 @@ template <typename T> static __device__ __forceinline__ T shuffle(T value, int l
         : "memory");
 }
 
+// Starts copying 16 aligned bytes to shared memory, bypassing the registers. Only the first valid_bytes are read; the
+// rest become zero. The data is there after async_commit and async_wait.
+static __device__ __forceinline__ void copy16_async(void *shared_to, const void *global_from, int valid_bytes);
+
+// Closes a group: the copies that this thread has started since its last commit.
+static __device__ __forceinline__ void async_commit()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+// Waits until at most the newest PENDING of this thread's groups are in flight. Other threads need a barrier too.
+template <int PENDING> static __device__ __forceinline__ void async_wait()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
+#endif
+}
+
 // Counts one arrival, without waiting. Whoever waits for the phase sees what this thread wrote before.
-[[maybe_unused]] static __device__ __forceinline__ void mbarrier_arrive(uint64_t *barrier)
+HOPPER_HELPER void mbarrier_arrive(uint64_t *barrier)
 {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
 }
-#endif
 
-// One lane arrives for its whole warp.
-[[maybe_unused]] static __device__ __forceinline__ void warp_arrive(uint64_t *barrier)
-{
-    __syncwarp();
-    if (threadIdx.x % 32 == 0)
-        mbarrier_arrive(barrier);
-}
-
-// Steps round the ring. The phase that its mbarriers are in changes with each lap.
-[[maybe_unused]] static __device__ __forceinline__ void next_stage(int &stage, int &phase, int stages)
-{
-    phase ^= stage + 1 == stages;
-    stage = stage + 1 == stages ? 0 : stage + 1;
-}
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // The warpgroup waits until others have left it enough to have N registers for each thread.
-template <int N> static __device__ __forceinline__ void raise_register_limit()
+template <int N> HOPPER_HELPER void raise_register_limit()
 {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(N));
 }
 
 // Tells wgmma of a swizzled tile whose rows have 32, 64 or 128 bytes. Where M or N runs along the rows, it goes on
 // next_block_bytes further. Adding bytes / 16 to a descriptor moves it.
-[[maybe_unused]] static __device__ __forceinline__ uint64_t tile_descriptor(const void *shared, int row_bytes,
-                                                                            int next_block_bytes)
+HOPPER_HELPER uint64_t tile_descriptor(const void *shared, int row_bytes, int next_block_bytes)
 {
     const uint64_t start = (shared_address(shared) & 0x3ffff) / 16, next_block = next_block_bytes / 16;
     const uint64_t next_8_rows = 8 * row_bytes / 16, swizzle = row_bytes == 128 ? 1 : row_bytes == 64 ? 2 : 3;
@@ -262,29 +173,25 @@ template <int N> static __device__ __forceinline__ void raise_register_limit()
 }
 
 // Keeps the compiler from moving uses of the array across this point, and so into a multiply. It costs no instruction.
-template <typename T, int N> static __device__ __forceinline__ void pin_registers(T (&array)[N])
+template <typename T, int N> HOPPER_HELPER void pin_registers(T (&array)[N])
 {
 #pragma unroll
-    for (int i = 0; i < N; i++) {
+    for (int i = 0; i < N; i++)
         if constexpr (T(0.5) > 0)
             asm volatile("" : "+f"(array[i])::"memory");
         else
             asm volatile("" : "+r"(array[i])::"memory");
-    }
 }
 
 // Goes between a thread's own use of registers and the multiplies that use them.
-[[maybe_unused]] static __device__ __forceinline__ void wgmma_fence()
-{
-    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-}
+HOPPER_HELPER void wgmma_fence() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 
 // Defines name(acc, a, b, accumulate), with which a warpgroup starts acc = A[64xK] * B[KxN] (+ acc, if accumulate).
 // B is a tile descriptor. A is one too, or each warp's 16 rows in four registers, as for mma. A transposed tile has M
 // or N along its rows. Lane l of warp w has row 16*w + l/4 + 8*h, column 8*j + 2*(l%4) + i in acc[4*j + 2*h + i].
 #define WGMMA_DEFINE(name, Sum, bind, K, types, options, N, sums, slots, x0, x1, x2, x3, x4, x5, x6)                   \
     template <bool TRANSPOSE_A, bool TRANSPOSE_B>                                                                      \
-    static __device__ __forceinline__ void name(Sum *acc, uint64_t a, uint64_t b, bool accumulate)                     \
+    HOPPER_HELPER void name(Sum *acc, uint64_t a, uint64_t b, bool accumulate)                                         \
     {                                                                                                                  \
         static_assert(K == 16 || !(TRANSPOSE_A || TRANSPOSE_B), "only 16-bit tiles can be transposed");                \
         asm volatile("{ .reg .pred add; setp.ne.b32 add, " x2 ", 0; wgmma.mma_async.sync.aligned.m64n" #N "k" #K types \
@@ -293,7 +200,7 @@ template <typename T, int N> static __device__ __forceinline__ void pin_register
                      : "l"(a), "l"(b), "r"((int)accumulate), "n"((int)TRANSPOSE_A), "n"((int)TRANSPOSE_B));            \
     }                                                                                                                  \
     template <bool TRANSPOSE_A, bool TRANSPOSE_B>                                                                      \
-    static __device__ __forceinline__ void name(Sum *acc, const uint32_t *a, uint64_t b, bool accumulate)              \
+    HOPPER_HELPER void name(Sum *acc, const uint32_t *a, uint64_t b, bool accumulate)                                  \
     {                                                                                                                  \
         static_assert(!TRANSPOSE_A && (K == 16 || !TRANSPOSE_B), "only 16-bit tiles can be transposed");               \
         asm volatile("{ .reg .pred add; setp.ne.b32 add, " x5 ", 0; wgmma.mma_async.sync.aligned.m64n" #N "k" #K types \
@@ -320,30 +227,92 @@ template <typename T, int N> static __device__ __forceinline__ void pin_register
 WGMMA_N64(wgmma_f16_n64, float, "+f", 16, ".f32.f16.f16", WGMMA_TRANSPOSABLE)
 
 // Closes a group: the multiplies started since the last commit.
-[[maybe_unused]] static __device__ __forceinline__ void wgmma_commit()
-{
-    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-}
+HOPPER_HELPER void wgmma_commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
 
 // Waits until at most the newest PENDING groups are in flight. Until then, their operands must be left alone.
-template <int PENDING> static __device__ __forceinline__ void wgmma_wait()
+template <int PENDING> HOPPER_HELPER void wgmma_wait()
 {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PENDING) : "memory");
 }
+
+// __syncthreads for some of the warps: waits until this many threads have come to barrier `id`, which is 1 to 15.
+HOPPER_HELPER void named_barrier_sync(int id, int threads)
+{
+    asm volatile("barrier.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
+}
+
+// Stores 16 bytes to global memory with one instruction, where nvcc at times splits a plain copy into four.
+[[maybe_unused]] static __device__ __forceinline__ void store16(void *to, const void *from)
+{
+    const uint4 w = *(const uint4 *)from;
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"((uint64_t)to), "r"(w.x), "r"(w.y), "r"(w.z), "r"(w.w)
+                 : "memory");
+}
+
+// How many blocks of a Hopper kernel the current device runs at once: 0 if it loaded the stub or the kernel does not
+// fit. Otherwise the kernel is now allowed all the shared memory that a block can have.
+template <typename Kernel> static int resident_blocks(Kernel kernel, int threads, int shared_bytes);
+
+// Describes an array to TMA as 2^16 rows that start row_stride elements apart and are 2^31 long. They overlap, so any
+// element's offset from the base can serve as a box's column. A box's rows have 16, 32, 64 or 128 bytes, and are
+// swizzled to match. False if TMA cannot do that.
+[[maybe_unused]] static bool describe_rows(CUtensorMap *map, const void *base, int element_bytes, int64_t row_stride,
+                                           int box_rows, int box_columns);
 #endif
+
+// Where element [row][column] lies in a tile. A row has WIDTH elements, and VECTOR of them make 16 bytes. The xor gives
+// neighbouring rows different orders of their vectors, so the rows of one column lie in different banks.
+template <int WIDTH, int VECTOR> static __device__ __forceinline__ int swizzle_at(unsigned row, unsigned column)
+{
+    const int ORDERS = WIDTH / VECTOR < 8 ? WIDTH / VECTOR : 8; // the banks hold 8 vectors side by side
+    return (row * WIDTH + column) ^ (row / (8 / ORDERS) % ORDERS * VECTOR);
+}
+
+// The place of element [row + down][column + right], where neither sum carries a bit. nvcc then works out the thread's
+// own part once, and most of the step becomes a constant in the instruction.
+template <int WIDTH, int VECTOR>
+static __device__ __forceinline__ int swizzle_from(int row, int column, int down, int right)
+{
+    const int MIXED = (WIDTH < 8 * VECTOR ? WIDTH : 8 * VECTOR) - VECTOR; // the bits that the xor changes
+    const int mixed = swizzle_at<WIDTH, VECTOR>(down, right) & MIXED;
+    return (swizzle_at<WIDTH, VECTOR>(row, column) ^ mixed) + down * WIDTH + (right & ~MIXED);
+}
+
+// Gives all lanes the value of one, so that nvcc knows that they agree.
+HOPPER_HELPER int shuffle_int(int value, int lane) { return __shfl_sync(0xffffffff, value, lane); }
+
+// A block's part of a shared loop is counted in fractions of this, which spares the kernel a division.
+#define WHOLE_LOOP 65536u
+
+// The blocks of a cluster share the trips of range(0, stop, step). This is where the share of one of them starts.
+HOPPER_HELPER int first_shared_trip(int stop, int step, unsigned rank, unsigned part)
+{
+    const uint64_t trips = stop > 0 ? (stop - 1) / step + 1 : 0;
+    return (int)(rank * part < WHOLE_LOOP ? trips * (rank * part) / WHOLE_LOOP : trips);
+}
+
+// TMA's coordinates are 32-bit, so tiles that start further than this into an array are copied by cp.async.
+#define TMA_REACH 0x7FF00000u
+
+// One lane arrives for its whole warp.
+HOPPER_HELPER void warp_arrive(uint64_t *barrier)
+{
+    __syncwarp();
+    if (threadIdx.x % 32 == 0)
+        mbarrier_arrive(barrier);
+}
+
+// Steps round the ring. The phase that its mbarriers are in changes with each lap.
+HOPPER_HELPER void next_stage(int &stage, int &phase, int stages)
+{
+    phase ^= stage + 1 == stages;
+    stage = stage + 1 == stages ? 0 : stage + 1;
+}
 
 // Leaves the cluster's totals in the sums of its first block. Each block adds up a part, always in the order of the
 // ranks, so the result repeats to the bit. THREADS call this, and `scratch` has room for all their sums.
 template <int THREADS, typename Sum, typename T, int N>
-static __device__ __forceinline__ void add_across_cluster(T (&sums)[N], char *scratch);
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// __syncthreads for some of the warps: waits until this many threads have come to barrier `id`, which is 1 to 15.
-[[maybe_unused]] static __device__ __forceinline__ void named_barrier_sync(int id, int threads)
-{
-    asm volatile("barrier.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
-}
-#endif
+HOPPER_HELPER void add_across_cluster(T (&sums)[N], char *scratch);
 
 // How many programs the grid has; 0 if CUDA would refuse it, or they are too many for one axis.
 static inline unsigned count_programs(dim3 grid)
@@ -351,18 +320,6 @@ static inline unsigned count_programs(dim3 grid)
     const uint64_t count = (uint64_t)grid.x * grid.y * grid.z;
     return grid.y <= 65535 && grid.z <= 65535 && count <= INT32_MAX ? (unsigned)count : 0;
 }
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// How many blocks of a Hopper kernel the current device runs at once: 0 if it loaded the stub or the kernel does not
-// fit. Otherwise the kernel is now allowed all the shared memory that a block can have.
-template <typename Kernel> static int resident_blocks(Kernel kernel, int threads, int shared_bytes);
-
-// Describes an array to TMA as 2^16 rows that start row_stride elements apart and are 2^31 long. They overlap, so any
-// element's offset from the base can serve as a box's column. A box's rows have 16, 32, 64 or 128 bytes, and are
-// swizzled to match. False if TMA cannot do that. Nothing links against the driver library.
-[[maybe_unused]] static bool describe_rows(CUtensorMap *map, const void *base, int element_bytes, int64_t row_stride,
-                                           int box_rows, int box_columns);
-#endif
 
 // Launches the programs that fill whole waves, and then shares the loop of each that is left among a cluster, if that
 // saves more trips than adding the sums costs. The kernel's last parameter gives the first program that it runs, the
@@ -379,15 +336,11 @@ static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const 
 // args: --arch sm_90a --signature '*fp16:16, *fp16:16, *fp32:16, i32'
 //
 // The kernel product.
-// One program is one CUDA block of 128 threads. In thread t, for these blocks and those like them:
-//   total[i] is element [i / 16 * 32 + t / 32 % 2 * 16 + i / 2 % 2 * 8 + t / 4 % 8,
-//       t / 64 * 32 + i / 4 % 4 * 8 + t % 4 * 2 + i % 2] of [64, 64]
+// For GPUs other than Hopper. It is short and fetches no tiles ahead; name such a GPU in --arch for a faster one.
 static __global__ void __launch_bounds__(128) product_kernel(const __half *a_ptr, const __half *b_ptr, float *c_ptr,
         int trips)
 {
     extern __shared__ __align__(1024) char shared_memory[];
-    const int STAGE_BYTES = 4096;
-    const int A_BYTES = 2048;
     const int t = threadIdx.x;
     const int lane = t % 32;
     const int warp = t / 32;
@@ -400,98 +353,58 @@ static __global__ void __launch_bounds__(128) product_kernel(const __half *a_ptr
     __align__(16) float total[32] = {};
 
     // 6: for trip in range(trips):
-    // Tiles pass through a ring of stages in shared memory: all but one are being fetched.
-    char *ring = &shared_memory[0];
-    const int STAGES = 3;
-    int trip = 0;
-    int stage = 0;
-    int trip_ahead = 0;
-    int stage_ahead = 0;
-    for (int turn = 1 - STAGES; trip < trips; turn++) {
-        async_wait<1>();
-        __syncthreads(); // this trip's tiles are in, and the last trip's stage is free
-        if (trip_ahead < trips) {
-            __half *a_tile = (__half *)&ring[stage_ahead * STAGE_BYTES];
-            __half *b_tile = (__half *)&ring[stage_ahead * STAGE_BYTES + A_BYTES];
+    for (int trip = 0; trip < trips; trip++) {
+        // 7: a = tl.load(a_ptr + trip * 1024 + tile)
+        const __half *a_base = a_ptr + trip * 1024;
+        __align__(16) __half a[8];
+        copy16(a, &a_base[tile]);
+        __half *a_tile = (__half *)&shared_memory[0];
+        __syncthreads(); // all threads have read a_tile, so its bytes can be reused
+        const int a_write_row = t / 2;
+        const int a_write_column = t % 2 * 8;
+        copy16(&a_tile[swizzle_at<16, 8>(a_write_row, a_write_column)], a);
 
-            // 7: a = tl.load(a_ptr + trip * 1024 + tile)
-            const __half *a_base = a_ptr + trip_ahead * 1024;
-            const int a_write_row = t / 2;
-            const int a_write_column = t % 2 * 8;
-            copy16_async(&a_tile[swizzle_at<16, 8>(a_write_row, a_write_column)], &a_base[tile], 16);
+        // 8: b = tl.load(b_ptr + trip * 1024 + tile)
+        const __half *b_base = b_ptr + trip * 1024;
+        __align__(16) __half b[8];
+        copy16(b, &b_base[tile]);
+        __half *b_tile = (__half *)&shared_memory[2048];
+        const int b_write_row = t / 2;
+        const int b_write_column = t % 2 * 8;
+        copy16(&b_tile[swizzle_at<16, 8>(b_write_row, b_write_column)], b);
 
-            // 8: b = tl.load(b_ptr + trip * 1024 + tile)
-            const __half *b_base = b_ptr + trip_ahead * 1024;
-            const int b_write_row = t / 2;
-            const int b_write_column = t % 2 * 8;
-            copy16_async(&b_tile[swizzle_at<16, 8>(b_write_row, b_write_column)], &b_base[tile], 16);
-
-            // For the next trip:
-            trip_ahead++;
-            stage_ahead = stage_ahead + 1 < STAGES ? stage_ahead + 1 : 0;
-        }
-        async_commit();
-        if (turn >= 0) {
-            __half *a_tile = (__half *)&ring[stage * STAGE_BYTES];
-            __half *b_tile = (__half *)&ring[stage * STAGE_BYTES + A_BYTES];
-
-            // 9: total = tl.dot(a, tl.trans(b), total)
-            const int a_read_row = warp % 2 * 16 + t % 16;
-            const int a_read_column = lane / 16 * 8;
-            const int b_read_row = t / 64 * 32 + lane / 16 * 8 + t % 8;
-            const int b_read_column = t / 8 % 2 * 8;
-            uint32_t a_fragments[8];
+        // 9: total = tl.dot(a, tl.trans(b), total)
+        const int a_read_row = warp % 2 * 16 + t % 16;
+        const int a_read_column = lane / 16 * 8;
+        const int b_read_row = t / 64 * 32 + lane / 16 * 8 + t % 8;
+        const int b_read_column = t / 8 % 2 * 8;
+        __syncthreads(); // all threads have written their parts of a_tile
+        uint32_t a_fragments[8];
+        #pragma unroll
+        for (int j = 0; j < 2; j++)
+            load_matrices_x4(&a_fragments[j * 4], &a_tile[swizzle_from<16, 8>(a_read_row, a_read_column, j * 32, 0)]);
+        uint32_t b_fragments[8];
+        #pragma unroll
+        for (int j = 0; j < 2; j++)
+            load_matrices_x4(&b_fragments[j * 4], &b_tile[swizzle_from<16, 8>(b_read_row, b_read_column, j * 16, 0)]);
+        #pragma unroll
+        for (int m = 0; m < 2; m++)
             #pragma unroll
-            for (int j = 0; j < 2; j++)
-                load_matrices_x4(&a_fragments[j * 4],
-                        &a_tile[swizzle_from<16, 8>(a_read_row, a_read_column, j * 32, 0)]);
-            uint32_t b_fragments[8];
-            #pragma unroll
-            for (int j = 0; j < 2; j++)
-                load_matrices_x4(&b_fragments[j * 4],
-                        &b_tile[swizzle_from<16, 8>(b_read_row, b_read_column, j * 16, 0)]);
-            #pragma unroll
-            for (int m = 0; m < 2; m++)
-                #pragma unroll
-                for (int n = 0; n < 4; n++)
-                    mma_f16(&total[m * 16 + n * 4], &a_fragments[m * 4], &b_fragments[n * 2]);
-
-            // For the next trip:
-            trip++;
-            stage = stage + 1 < STAGES ? stage + 1 : 0;
-        }
+            for (int n = 0; n < 4; n++)
+                mma_f16(&total[m * 16 + n * 4], &a_fragments[m * 4], &b_fragments[n * 2]);
     }
 
     // 10: tl.store(c_ptr + tl.arange(0, 64)[:, None] * 64 + tl.arange(0, 64)[None, :], total)
-    // Other lanes of the warp need total, so it goes through shared memory.
-    float *total_tile = (float *)&shared_memory[0];
-    __syncthreads(); // all threads are done with the ring, so its bytes can be reused
     #pragma unroll
-    for (int part = 0; part < 2; part++) {
-        __syncwarp(); // the warp is done with what its bytes held
-        // The xor is a swizzle: it spreads the lanes over the banks.
-        const int total_write_at = (warp % 2 * 1024 + t / 64 * 512 + lane / 4 * 32 + t % 4 * 2) ^ (t / 4 % 4 * 8);
-        #pragma unroll
-        for (int v = 0; v < 8; v++)
-            copy8(&total_tile[(total_write_at ^ (v / 2 * 8)) + v % 2 * 256], &total[part * 16 + v * 2]);
-        __syncwarp(); // all lanes have written their parts
-        __align__(16) float total_moved[16];
-        const int total_read_at = (warp % 2 * 1024 + t / 64 * 512 + lane * 4) ^ (lane / 8 * 8);
-        #pragma unroll
-        for (int v = 0; v < 4; v++)
-            copy16(&total_moved[v * 4], &total_tile[total_read_at + v * 128]);
-        #pragma unroll
-        for (int v = 0; v < 4; v++)
-            store16(c_ptr + (part * 32 + warp % 2 * 16 + v * 4 + lane / 8) * 64 + t / 64 * 32 + t % 8 * 4,
-                    &total_moved[v * 4]);
-    }
+    for (int v = 0; v < 16; v++)
+        copy8(c_ptr + (v / 8 * 32 + warp % 2 * 16 + v % 2 * 8 + lane / 4) * 64 + t / 64 * 32 + v / 2 % 4 * 8
+                + t % 4 * 2, &total[v * 2]);
 }
 
 // Chosen instead of product_kernel on Hopper. It is faster because a producer warpgroup fetches tiles by TMA, so the
 // consumers need not stop to copy, and they multiply with wgmma, straight from shared memory. A CUDA block runs many
 // programs in turn, and fetches for the next while it stores this one's results.
-// Programs that are too few to fill a wave of the GPU are split: the blocks of a cluster share the loop, and add up
-// their sums.
+// Programs too few to fill a wave are split: a cluster's blocks share the loop, and add up their sums.
 // A CUDA block has 128 consumers and 128 producers. In thread t, for these blocks and those like them:
 //   total[i] is element [t / 32 * 16 + i / 2 % 2 * 8 + t / 4 % 8, i / 4 * 8 + t % 4 * 2 + i % 2] of [64, 64]
 static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_hopper(const __half *a_ptr,
@@ -524,7 +437,7 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
         lower_register_limit<40>();
         const int t = threadIdx.x % 128;
         const int warp = t / 32;
-        const int own_warp = shuffle(warp, 0);
+        const int own_warp = shuffle_int(warp, 0);
         for (uint32_t program = range.x + blockIdx.x; program < range.y; program += gridDim.x) {
             // 4: tile = tl.arange(0, 64)[:, None] * 16 + tl.arange(0, 16)[None, :]
             const int tile_start = 0;
@@ -666,40 +579,20 @@ extern "C" cudaError_t product_launch(cudaStream_t stream, dim3 grid, const __ha
         CUtensorMap maps[2] = {};
         if (blocks > 0 && describe_rows(&maps[0], a_ptr, 2, 16, 64, 16)
                 && describe_rows(&maps[1], b_ptr, 2, 16, 64, 16)) {
-            cudaLaunchConfig_t config = {dim3(programs < blocks ? programs : blocks), dim3(256), 25600, stream, NULL,
-                    0};
+            cudaLaunchConfig_t config = {dim3(min(programs, blocks)), dim3(256), 25600, stream, NULL, 0};
             if (programs <= blocks / 3) // a block that has a multiprocessor to itself gets more stages
                 config.dynamicSmemBytes = 41984;
             return launch_split<false>(config, programs, trips, 52, product_kernel_hopper, a_ptr, b_ptr, c_ptr, trips,
                     grid, maps[0], maps[1]);
         }
     }
-    cudaLaunchConfig_t config = {grid, dim3(128), 12288, stream, NULL, 0}; // with 12288 bytes of shared memory
+    cudaLaunchConfig_t config = {grid, dim3(128), 4096, stream, NULL, 0}; // with 4096 bytes of shared memory
     return launch_early(config, product_kernel, a_ptr, b_ptr, c_ptr, trips);
 }
 
 // The helpers that were only declared above, and those that they need.
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// Starts copying 16 aligned bytes to shared memory, bypassing the registers. Only the first valid_bytes are read; the
-// rest become zero. The data is there after async_commit and async_wait.
-static __device__ __forceinline__ void copy16_async(void *shared_to, const void *global_from, int valid_bytes)
-{
-#if __CUDA_ARCH__ >= 800
-    const uint32_t to = (uint32_t)__cvta_generic_to_shared(shared_to);
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(global_from), "r"(valid_bytes)
-                 : "memory");
-#else
-    if (valid_bytes == 16)
-        *(uint4 *)shared_to = *(const uint4 *)global_from;
-    else
-        for (int i = 0; i < 16; i++)
-            ((char *)shared_to)[i] = i < valid_bytes ? ((const char *)global_from)[i] : 0;
-#endif
-}
-
-// The warp computes C[16x8] += A[16x16] * B[16x8] on the tensor cores, from pairs of fp16.
-// Lane l holds C's rows l/4 and l/4 + 8, columns 2*(l%4) and the next.
 [[maybe_unused]] static __device__ __forceinline__ void mma_f16(float *c, const uint32_t *a, const uint32_t *b)
 {
 #if __CUDA_ARCH__ >= 800
@@ -716,14 +609,29 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
 #endif
 }
 
+static __device__ __forceinline__ void copy16_async(void *shared_to, const void *global_from, int valid_bytes)
+{
+#if __CUDA_ARCH__ >= 800
+    const uint32_t to = (uint32_t)__cvta_generic_to_shared(shared_to);
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(global_from), "r"(valid_bytes)
+                 : "memory");
+#else
+    if (valid_bytes == 16)
+        *(uint4 *)shared_to = *(const uint4 *)global_from;
+    else
+        for (int i = 0; i < 16; i++)
+            ((char *)shared_to)[i] = i < valid_bytes ? ((const char *)global_from)[i] : 0;
+#endif
+}
+
 // __syncthreads for all threads of the cluster that have not returned.
-[[maybe_unused]] static __device__ __forceinline__ void sync_cluster()
+HOPPER_HELPER void sync_cluster()
 {
     asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
 }
 
 // Reads what another block of the cluster has at this place in its own shared memory.
-[[maybe_unused]] static __device__ __forceinline__ void load16_from_block(void *to, const void *shared, int rank)
+HOPPER_HELPER void load16_from_block(void *to, const void *shared, int rank)
 {
     uint32_t *words = (uint32_t *)to;
     asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %4, %5; ld.shared::cluster.v4.u32 {%0, %1, %2, %3}, [a]; }"
@@ -733,7 +641,7 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
 }
 
 // Writes to this place in the shared memory of another block of the cluster.
-[[maybe_unused]] static __device__ __forceinline__ void store16_to_block(void *shared, int rank, const void *from)
+HOPPER_HELPER void store16_to_block(void *shared, int rank, const void *from)
 {
     const uint32_t *words = (const uint32_t *)from;
     asm volatile("{ .reg .u32 a; mapa.shared::cluster.u32 a, %4, %5; st.shared::cluster.v4.u32 [a], {%0, %1, %2, %3}; }"
@@ -741,55 +649,25 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
                  : "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]), "r"(shared_address(shared)), "r"(rank)
                  : "memory");
 }
-#endif
 
-// Leaves the cluster's totals in the sums of its first block. Each block adds up a part, always in the order of the
-// ranks, so the result repeats to the bit. THREADS call this, and `scratch` has room for all their sums.
-template <int THREADS, typename Sum, typename T, int N>
-static __device__ __forceinline__ void add_across_cluster(T (&sums)[N], char *scratch)
+// NULL if the driver lacks it. Nothing links against the driver library.
+static inline void *driver_function([[maybe_unused]] const char *name)
 {
-    struct __align__(16) Four
-    {
-        Sum of[4]; // unsigned for integers, which wrap
-    }
-    *const fours = (Four *)scratch;
-    named_barrier_sync(1, THREADS); // all are done with what the scratch held
-#pragma unroll
-    for (int i = 0; i < N; i += 4)
-        fours[i / 4 * THREADS + threadIdx.x] = {{(Sum)sums[i], (Sum)sums[i + 1], (Sum)sums[i + 2], (Sum)sums[i + 3]}};
-    sync_cluster();
-    for (int at = blockIdx.y * THREADS + threadIdx.x; at < N / 4 * THREADS; at += gridDim.y * THREADS) {
-        Four total = {};
-        for (unsigned first = 0; first < gridDim.y; first += 8) {
-            Four parts[8] = {};
-#pragma unroll
-            for (int i = 0; i < 8; i++)
-                if (first + i < gridDim.y)
-                    load16_from_block(&parts[i], &fours[at], first + i);
-#pragma unroll
-            for (int i = 0; i < 32; i++)
-                total.of[i % 4] += parts[i / 4].of[i % 4];
-        }
-        store16_to_block(&fours[at], 0, &total);
-    }
-    sync_cluster();
-#pragma unroll
-    for (int i = 0; i < N; i++)
-        sums[i] = fours[i / 4 * THREADS + threadIdx.x].of[i % 4];
+    void *found = NULL;
+#if CUDART_VERSION >= 12050
+    if (cudaGetDriverEntryPointByVersion(name, &found, 12000, cudaEnableDefault, NULL))
+        cudaGetLastError();
+#elif CUDART_VERSION >= 12000
+    if (cudaGetDriverEntryPoint(name, &found, cudaEnableDefault, NULL))
+        cudaGetLastError();
+#endif
+    return found;
 }
 
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Asking costs a tenth of a launch, so it is done once in each context. Another device or a reset means a new context.
 template <typename Kernel> static cudaError_t allow_shared_memory(Kernel kernel, int bytes)
 {
-    static const auto get_context = [] {
-        void *found = NULL;
-#if CUDART_VERSION >= 12050
-        if (cudaGetDriverEntryPointByVersion("cuCtxGetId", &found, 12000, cudaEnableDefault, NULL))
-            cudaGetLastError();
-#endif
-        return (int (*)(void *, unsigned long long *))found;
-    }();
+    static const auto get_context = (int (*)(void *, unsigned long long *))driver_function("cuCtxGetId");
     static thread_local struct {
         Kernel kernel;
         unsigned long long context;
@@ -806,8 +684,6 @@ template <typename Kernel> static cudaError_t allow_shared_memory(Kernel kernel,
     return error;
 }
 
-// How many blocks of a Hopper kernel the current device runs at once: 0 if it loaded the stub or the kernel does not
-// fit. Otherwise the kernel is now allowed all the shared memory that a block can have.
 template <typename Kernel> static int resident_blocks(Kernel kernel, int threads, int shared_bytes)
 {
     static thread_local struct {
@@ -834,22 +710,10 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
     return multiprocessors * each;
 }
 
-// Describes an array to TMA as 2^16 rows that start row_stride elements apart and are 2^31 long. They overlap, so any
-// element's offset from the base can serve as a box's column. A box's rows have 16, 32, 64 or 128 bytes, and are
-// swizzled to match. False if TMA cannot do that. Nothing links against the driver library.
 [[maybe_unused]] static bool describe_rows(CUtensorMap *map, const void *base, int element_bytes, int64_t row_stride,
                                            int box_rows, int box_columns)
 {
-    static const auto encode = [] {
-        void *found = NULL;
-#if CUDART_VERSION >= 12050
-        if (cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &found, 12000, cudaEnableDefault, NULL))
-#else
-        if (cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &found, cudaEnableDefault, NULL))
-#endif
-            cudaGetLastError();
-        return (decltype(&cuTensorMapEncodeTiled))found;
-    }();
+    static const auto encode = (decltype(&cuTensorMapEncodeTiled))driver_function("cuTensorMapEncodeTiled");
     const int width = box_columns * element_bytes;
     if (!encode || !base || row_stride <= 0 || row_stride > INT32_MAX || element_bytes > 8 || (width & (width - 1)))
         return false;
@@ -866,23 +730,7 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
     return encode(map, type, 2, (void *)base, size, row_bytes, box, step, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
 }
-#endif
 
-// For tests: where this is true, programs are packed or split whenever they can be, even if that is slower.
-#ifndef B2CU_ALWAYS_RESHAPE
-#define B2CU_ALWAYS_RESHAPE 0
-#endif
-
-// Of the current device; 0 if there is none.
-static inline int64_t count_multiprocessors()
-{
-    int device = 0, count = 0;
-    if (cudaGetDevice(&device) || cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device))
-        return 0;
-    return count;
-}
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // A cluster may have more than 8 blocks only by asking, and then up to 16.
 template <typename Kernel> static cudaError_t allow_large_clusters(Kernel kernel, unsigned size)
 {
@@ -923,8 +771,51 @@ template <typename Kernel> static bool can_start_early(Kernel kernel)
 }
 #endif
 
-// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
-// wait_for_earlier_kernels.
+template <int THREADS, typename Sum, typename T, int N>
+HOPPER_HELPER void add_across_cluster(T (&sums)[N], char *scratch)
+{
+    struct alignas(16) Four {
+        Sum of[4]; // unsigned for integers, which wrap
+    } *const fours = (Four *)scratch;
+    named_barrier_sync(1, THREADS); // all are done with what the scratch held
+#pragma unroll
+    for (int i = 0; i < N; i += 4)
+        fours[i / 4 * THREADS + threadIdx.x] = {{(Sum)sums[i], (Sum)sums[i + 1], (Sum)sums[i + 2], (Sum)sums[i + 3]}};
+    sync_cluster();
+    for (int at = blockIdx.y * THREADS + threadIdx.x; at < N / 4 * THREADS; at += gridDim.y * THREADS) {
+        Four total = {};
+        for (unsigned first = 0; first < gridDim.y; first += 8) {
+            Four parts[8] = {};
+#pragma unroll
+            for (int i = 0; i < 8; i++)
+                if (first + i < gridDim.y)
+                    load16_from_block(&parts[i], &fours[at], first + i);
+#pragma unroll
+            for (int i = 0; i < 32; i++)
+                total.of[i % 4] += parts[i / 4].of[i % 4];
+        }
+        store16_to_block(&fours[at], 0, &total);
+    }
+    sync_cluster();
+#pragma unroll
+    for (int i = 0; i < N; i++)
+        sums[i] = fours[i / 4 * THREADS + threadIdx.x].of[i % 4];
+}
+
+// For tests: where this is true, programs are packed or split whenever they can be, even if that is slower.
+#ifndef B2CU_ALWAYS_RESHAPE
+#define B2CU_ALWAYS_RESHAPE 0
+#endif
+
+// Of the current device; 0 if there is none.
+static inline int64_t count_multiprocessors()
+{
+    int device = 0, count = 0;
+    if (cudaGetDevice(&device) || cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device))
+        return 0;
+    return count;
+}
+
 template <typename Kernel, typename... Arguments>
 static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
 {
@@ -951,8 +842,7 @@ static cudaError_t launch_in_clusters(cudaLaunchConfig_t config, unsigned x, uns
     return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 
-// Pairs the blocks if both of a pair get as many programs. A short launch would gain less than a cluster costs to
-// start.
+// Pairs the blocks if both of a pair get as many programs. A short launch would not repay a cluster's start.
 template <typename Kernel, typename... Arguments>
 static cudaError_t launch_in_pairs(cudaLaunchConfig_t config, unsigned programs, int64_t trips, Kernel kernel,
                                    const Arguments &...arguments)
@@ -964,9 +854,6 @@ static cudaError_t launch_in_pairs(cudaLaunchConfig_t config, unsigned programs,
     return launch_in_clusters(config, 2, 1, kernel, arguments...);
 }
 
-// Launches the programs that fill whole waves, and then shares the loop of each that is left among a cluster, if that
-// saves more trips than adding the sums costs. The kernel's last parameter gives the first program that it runs, the
-// end of those, and each block's part of the loop.
 template <bool MAY_PAIR, typename Kernel, typename... Arguments>
 static cudaError_t launch_split(cudaLaunchConfig_t config, unsigned programs, int64_t trips, int cost_in_trips,
                                 Kernel kernel, const Arguments &...arguments)

@@ -11,13 +11,7 @@
     asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }
-#endif
 
-// `mask ? *from : other`, for global memory. nvcc would make a branch of that, and wait for each load before the next.
-template <typename T, typename Other>
-static __device__ __forceinline__ T load_or(const T *from, bool mask, Other otherwise);
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // Returns the value held by lane (this lane ^ lane_mask). The whole warp trades registers, 32 bits at a time.
 template <typename T> static __device__ __forceinline__ T shuffle_xor(T value, int lane_mask)
 {
@@ -36,16 +30,7 @@ static __device__ __forceinline__ float fast_exp2(float x)
     asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
     return result;
 }
-#endif
 
-// e to the power x. Squaring the root keeps subnormal results, in fewer instructions than __expf takes to.
-static __device__ __forceinline__ float fast_exp(float x)
-{
-    const float root = fast_exp2(x * 0.72134752f); // half of log2(e)
-    return root * root;
-}
-
-#ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
 // a / b within 2 ulp, as Triton divides. C's correctly rounded division takes several times as many instructions.
 static __device__ __forceinline__ float fast_divide(float a, float b)
 {
@@ -60,11 +45,19 @@ template <int N, typename T, typename Other>
 static __device__ __forceinline__ void load_vector_or(T *to, const T *from, bool mask, Other other);
 
 // Moves 16 bytes with one instruction. Both addresses are multiples of 16.
-static __device__ __forceinline__ void copy16(void *to, const void *from)
-{
-    *(uint4 *)to = *(const uint4 *)from;
-}
+static __device__ __forceinline__ void copy16(void *to, const void *from) { *(uint4 *)to = *(const uint4 *)from; }
 #endif
+
+// `mask ? *from : other`, for global memory. nvcc would make a branch of that, and wait for each load before the next.
+template <typename T, typename Other>
+static __device__ __forceinline__ T load_or(const T *from, bool mask, Other otherwise);
+
+// e to the power x. Squaring the root keeps subnormal results, in fewer instructions than __expf takes to.
+static __device__ __forceinline__ float fast_exp(float x)
+{
+    const float root = fast_exp2(x * 0.72134752f); // half of log2(e)
+    return root * root;
+}
 
 // Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
 // wait_for_earlier_kernels.
@@ -228,39 +221,7 @@ extern "C" cudaError_t softmax_launch(cudaStream_t stream, dim3 grid, const floa
 
 // The helpers that were only declared above, and those that they need.
 
-// `mask ? *from : other`, for global memory. nvcc would make a branch of that, and wait for each load before the next.
-template <typename T, typename Other>
-static __device__ __forceinline__ T load_or(const T *from, bool mask, Other otherwise)
-{
-    T other = otherwise;
-#ifdef __CUDA_ARCH__
-#define LOAD_OR(Word, type, letter)                                                                                    \
-    Word word = 0;                                                                                                     \
-    memcpy(&word, &other, sizeof(T));                                                                                  \
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global." type " %0, [%1]; }"                             \
-                 : "+" letter(word)                                                                                    \
-                 : "l"((uint64_t)from), "r"((int)mask)                                                                 \
-                 : "memory");                                                                                          \
-    memcpy((void *)&other, &word, sizeof(T))
-    if constexpr (sizeof(T) == 1) {
-        LOAD_OR(uint16_t, "u8", "h");
-    } else if constexpr (sizeof(T) == 2) {
-        LOAD_OR(uint16_t, "u16", "h");
-    } else if constexpr (sizeof(T) == 4) {
-        LOAD_OR(uint32_t, "u32", "r");
-    } else {
-        LOAD_OR(uint64_t, "u64", "l");
-    }
-#undef LOAD_OR
-    return other;
-#else
-    return mask ? *from : other;
-#endif
-}
-
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// Loads N elements with one instruction, or sets them to `other` if the mask fails. It has no branch, at whose end nvcc
-// would wait for them. Both addresses are multiples of the vector's size.
 template <int N, typename T, typename Other>
 static __device__ __forceinline__ void load_vector_or(T *to, const T *from, bool mask, Other other)
 {
@@ -300,8 +261,35 @@ template <typename Kernel> static bool can_start_early(Kernel kernel)
 }
 #endif
 
-// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
-// wait_for_earlier_kernels.
+template <typename T, typename Other>
+static __device__ __forceinline__ T load_or(const T *from, bool mask, Other otherwise)
+{
+    T other = otherwise;
+#ifdef __CUDA_ARCH__
+#define LOAD_OR(Word, type, letter)                                                                                    \
+    Word word = 0;                                                                                                     \
+    memcpy(&word, &other, sizeof(T));                                                                                  \
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global." type " %0, [%1]; }"                             \
+                 : "+" letter(word)                                                                                    \
+                 : "l"((uint64_t)from), "r"((int)mask)                                                                 \
+                 : "memory");                                                                                          \
+    memcpy((void *)&other, &word, sizeof(T))
+    if constexpr (sizeof(T) == 1) {
+        LOAD_OR(uint16_t, "u8", "h");
+    } else if constexpr (sizeof(T) == 2) {
+        LOAD_OR(uint16_t, "u16", "h");
+    } else if constexpr (sizeof(T) == 4) {
+        LOAD_OR(uint32_t, "u32", "r");
+    } else {
+        LOAD_OR(uint64_t, "u64", "l");
+    }
+#undef LOAD_OR
+    return other;
+#else
+    return mask ? *from : other;
+#endif
+}
+
 template <typename Kernel, typename... Arguments>
 static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments)
 {

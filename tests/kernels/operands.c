@@ -71,6 +71,26 @@ static void gathered(void)
     convolve(13, 27, false);
 }
 
+static void scatter(int width, int row_stride)
+{
+    describe("rows of %d pixels, %d apart", width, row_stride);
+    const Matrix x = by_rows(FP16, 128, 32), w = by_rows(FP16, 32, 32);
+    const int filter_stride = (127 / width + 1) * row_stride;
+    Array *z = output(FP16, 32 * filter_stride);
+    for (int pixel = 0; pixel < 128; pixel++)
+        for (int filter = 0; filter < 32; filter++)
+            want(z, filter * filter_stride + pixel / width * row_stride + pixel % width,
+                 product_entry(x, w, pixel, filter));
+    LAUNCH(scattered_run(NULL, x.array->device, w.array->device, z->device, width, filter_stride, row_stride, 1));
+}
+
+static void scattered(void)
+{
+    scatter(8, 24);
+    scatter(32, 32);
+    scatter(13, 15);
+}
+
 /* An infinity has no rest, and must not become a NaN by it. */
 static void in_three_parts(void)
 {
@@ -112,4 +132,4 @@ static void rescaled(void)
     LAUNCH(rescaled_run(NULL, a.array->device, b.array->device, scales->device, c.array->device, 1));
 }
 
-TESTS(unpacked, gathered, in_three_parts, chained, turned, rescaled)
+TESTS(unpacked, gathered, scattered, in_three_parts, chained, turned, rescaled)

@@ -7,7 +7,7 @@ b2cu=$1 folder=$2 device=$3
 here=$(dirname -- "$0")
 kernels=$folder/stress_kernels
 mkdir -p "$folder"
-"$b2cu" "$here/stress.blk" --arch sm_90a -o "$kernels.cu" --header "$kernels.h"
+"$b2cu" "$here/stress.blk" --arch sm_90,sm_90a -o "$kernels.cu" --header "$kernels.h"
 
 c_flags="-std=c11 -D_XOPEN_SOURCE=700 -O1 -Wall -Wextra -Werror"
 

@@ -41,13 +41,28 @@ too_large_for_named_gpu() {
     lacks stderr warning
 }
 
-# Portable functions for the other orders of the operands would never run beside Hopper's own.
-unreached_orders() {
+# With Hopper alone named, other GPUs get one short function.
+spare_function() {
     expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=64 -D BK=64 --arch sm_90a
-    holds stdout 'strided_kernel_stride_bk_1_hopper('
-    lacks stdout 'strided_kernel_stride_bk_1('
+    holds stdout 'strided_kernel_stride_bk_1_hopper ='
+    holds stdout 'For GPUs other than Hopper.'
+    lacks stdout 'strided_kernel_stride_bk_1 ='
+    lacks stdout 'strided_kernel<true>'
+    lacks stdout "stage_ahead"
     expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=64 -D BK=64 --arch sm_80,sm_90a
-    holds stdout 'strided_kernel_stride_bk_1('
+    holds stdout 'strided_kernel_stride_bk_1 ='
+    holds stdout "stage_ahead"
+}
+
+# The benchmark's matmul, with all four orders of its operands.
+orders_share_text() {
+    expect 0 "$here/../bench/kernels.py" --kernel matmul --dtype fp16 --num-warps 8 -D "PRECISION='tf32'" \
+        -D BM=128 -D BN=256 -D BK=64 --arch sm_90a
+    holds stdout 'matmul_kernel_stride_am_1_stride_bk_1_hopper = matmul_kernel_hopper<true, true, true>;'
+    holds stdout 'wrapped_cols[STRIDE_BK_IS_1 ? 16 : 8];'
+    holds stdout 'other_rows_for_a = rows_start + t;'
+    holds stdout 'the mask leaves this tile whole'
+    [ "$(wc -l < stdout)" -le 1500 ] || fail "it has $(wc -l < stdout) lines"
 }
 
 # Translates two_sums.blk for Hopper with 8 warps.
@@ -130,14 +145,22 @@ tf32_reaches_wgmma() {
 # Where no vector fits, a producer gathers many elements at once, with registers that the consumers do not need.
 odd_strides_are_gathered() {
     expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=64 -D BK=64 --arch sm_90a
-    holds stdout "the array lies the other way round, and the lanes follow it"
+    holds stdout "array lies the other way round, and the lanes follow it"
     expect 0 "$strided" --dtype fp16 -D BM=64 -D BN=128 -D BK=64 --arch sm_90a
     holds stdout "__half gathered[32];"
-    holds stdout "lower_register_limit<128>();"
+    holds stdout " : 128>();"
     holds stdout "= whole_address("
+    holds stdout "store_matrices<true>(&b_tile["
+    lacks stdout "] = gathered[i];"
     # Where the consumers need them all, it keeps no steps between the addresses.
     expect 0 "$strided" --dtype fp16 -D BM=128 -D BN=128 -D BK=64 --arch sm_90a
     lacks stdout whole_address
+}
+
+# The instance that gathers would else take the registers of a whole block.
+gathers_leave_room() {
+    expect 0 "$here/../kernels/operands.blk" --kernel gathered --arch sm_90a
+    tr -s ' \n' ' ' < stdout | grep -q 'ALIGNED ? [0-9] : [2-9]) gathered_kernel_hopper' || fail "it has no bound"
 }
 
 # PTX does not say what mma makes of the low 13 bits. The CPU runtime has a model in place of this helper.

@@ -248,12 +248,32 @@ static int padded_stride(Form form, int axis, bool is_reversed)
     return stride;
 }
 
+/* Each launch has an order of its own. Returns the reach, as choose_strides does. */
+static int choose_turning_strides(Addresser *addresser)
+{
+    Generator *generator = addresser->generator;
+    const Form form = addresser->form;
+    int values[2][NUM_LAUNCHES], longest = 0;
+    for (int launch = 0; launch < NUM_LAUNCHES; launch++) {
+        const bool is_turned = launch != LAUNCH_EVEN && chance(&generator->dice, 60);
+        const bool is_odd = (launch == LAUNCH_ONE_ODD || launch == LAUNCH_ANYTHING) && chance(&generator->dice, 60);
+        values[is_turned][launch] = padded_stride(form, is_turned, is_turned) + is_odd;
+        values[!is_turned][launch] = 1;
+        longest = maximum(longest, values[is_turned][launch]);
+    }
+    for (int axis = 0; axis < 2; axis++)
+        addresser->strides[axis] = new_scalar(generator, values[axis]);
+    return PADDING + longest * ((1 << form.bits[0]) + (1 << form.bits[1]) + 2);
+}
+
 /* Returns how far the block reaches from its origin, at most. */
 static int choose_strides(Addresser *addresser)
 {
     Generator *generator = addresser->generator;
     Dice *dice = &generator->dice;
     const Form form = addresser->form;
+    if (addresser->is_tile && !addresser->is_private && form.rank == 2 && shows(generator, TRAIT_TURNED_TILES, 90))
+        return choose_turning_strides(addresser);
     const bool is_reversed = chance(dice, 20), are_constant = chance(dice, 30), is_general = chance(dice, 40);
     const bool can_turn = is_general && !are_constant && chance(dice, 60);
     const bool is_odd = !are_constant && form.rank > 1 && generator->even_strides-- == 0;

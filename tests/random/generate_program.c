@@ -9,7 +9,7 @@ const char *const TRAIT_NAMES[NUM_TRAITS] = {
     "wraps",        "extremes",      "hashes",         "far_offsets",    "typed_loops",   "signed_steps",
     "in_place",     "written_tiles", "replacing_dots", "long_sums",      "zero_divisors", "nans",
     "large_blocks", "staged_loops",  "scanned_rows",   "small_operands", "many_programs", "plain_sums",
-    "neighbours",   "packed_tiles",  "gathered_tiles",
+    "neighbours",   "packed_tiles",  "gathered_tiles", "turned_tiles",
 };
 
 static const struct {
@@ -38,6 +38,7 @@ static const struct {
     [TRAIT_NEIGHBOURS] = {25, true, NULL},
     [TRAIT_PACKED_TILES] = {15, true, NULL},
     [TRAIT_GATHERED_TILES] = {10, true, NULL},
+    [TRAIT_TURNED_TILES] = {20, true, NULL},
 };
 
 static bool has_trait(unsigned traits, int trait)

@@ -28,6 +28,7 @@ typedef enum Trait {
     TRAIT_NEIGHBOURS,     /* programs of a dot whose tiles are the same, or whose loops grow along the grid */
     TRAIT_PACKED_TILES,   /* neighbouring elements of a dot's operand come from one word */
     TRAIT_GATHERED_TILES, /* an index of a dot's operand is taken apart, as a convolution's pixels are */
+    TRAIT_TURNED_TILES,   /* a dot's operands have a stride for each axis, and lie in many orders */
     NUM_TRAITS
 } Trait;
 

@@ -41,6 +41,34 @@ static std::string check_turns()
     return mismatches.verdict();
 }
 
+// Element i of lane l is numbered 8*l + i. The lanes give their rows' addresses in falling order.
+template <bool TRANSPOSES> static __global__ void __launch_bounds__(HOPPER_THREADS(32), 1) stores(int *result)
+{
+#if HAS_HOPPER
+    uint16_t(*rows)[8] = (uint16_t(*)[8])shared_memory;
+    alignas(16) uint16_t own[8];
+    for (int i = 0; i < 8; i++)
+        own[i] = (uint16_t)(threadIdx.x * 8 + i);
+    store_matrices<TRANSPOSES>(rows[31 - threadIdx.x], own);
+    __syncwarp();
+    for (int i = 0; i < 8; i++)
+        result[(31 - threadIdx.x) * 8 + i] = rows[threadIdx.x][i];
+#endif
+}
+
+template <bool TRANSPOSES> static std::string check_matrix_stores()
+{
+    Mirrored<int> result(32 * 8);
+    run_resident(stores<TRANSPOSES>, 1, 32, 32 * 16, result.upload());
+    result.download();
+    Mismatches mismatches;
+    for (int at = 0; at < 32 * 8; at++) {
+        const int matrix = at / 64, row = TRANSPOSES ? at % 8 : at / 8 % 8, column = TRANSPOSES ? at / 8 % 8 : at % 8;
+        mismatches.compare("rows", at / 8, at % 8, result.host[at], (row * 4 + column / 2) * 8 + matrix * 2 + column % 2);
+    }
+    return mismatches.verdict();
+}
+
 #ifdef __CUDACC__
 static __global__ void __launch_bounds__(1, 1) stub(volatile int *)
 {
@@ -86,6 +114,8 @@ static std::vector<Case> all_cases()
 #endif
     add_tma_cases(cases);
     add_wgmma_cases(cases);
+    cases.push_back({"stmatrix", check_matrix_stores<false>});
+    cases.push_back({"stmatrix, transposed", check_matrix_stores<true>});
     cases.push_back({"ring", ring::check<Fault::none>});
     cases.push_back({"named barriers", check_turns});
     return cases;

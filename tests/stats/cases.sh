@@ -139,7 +139,7 @@ hopper() {
     costs 'tl.dot' wavefronts=16*4*192*32/128 tensor-flops=2*256*256*128
     costs 'for k in' barriers=2*16
     count_matmul --arch sm_90a --gpu A100
-    holds stdout 'matmul_kernel<true>, counted for the A100'
+    holds stdout 'matmul_kernel, counted for the A100'
 }
 
 host_function() {

@@ -1,4 +1,4 @@
-// warp.cpp: models of what a warp does as one: shuffles, ldmatrix and mma, with the PTX manual's fragment layouts.
+// warp.cpp: models of what a warp does as one: shuffles, ldmatrix, stmatrix and mma, with PTX's fragment layouts.
 #include "program.h"
 #include "tensor_core.h"
 
@@ -43,6 +43,24 @@ template <int COUNT, bool TRANSPOSED> void run_load_matrices(const Operands *lan
             static_cast<uint32_t *>(lanes[lane].result)[matrix] = low | high << 16;
         }
     }
+}
+
+// The same layout. A row counts as written by the lane that points at it.
+template <bool TRANSPOSES> void run_store_matrices(const Operands *lanes)
+{
+    Program &program = current_program();
+    Thread *const running = program.thread, *const first_lane = running - running->number % warpSize;
+    for (int lane = 0; lane < warpSize; lane++) {
+        program.thread = first_lane + lane;
+        program.check_shared(lanes[lane].result, 16, running->line);
+        program.note_access(Access::write, lanes[lane].result, 16, running->line);
+        for (int i = 0; i < 8; i++) {
+            const int row = TRANSPOSES ? i : lane % 8, column = TRANSPOSES ? lane % 8 : i;
+            const auto *from = static_cast<const uint16_t *>(lanes[row * 4 + column / 2].a);
+            memcpy(static_cast<uint16_t *>(lanes[lane].result) + i, from + lane / 8 * 2 + column % 2, sizeof *from);
+        }
+    }
+    program.thread = running;
 }
 
 // Along K, a row of A and a column of B are eight words each. With g = lane / 4 and q = lane % 4, a[i] is word
@@ -103,6 +121,14 @@ LOAD_MATRICES(load_matrices_x4, 4, false)
 LOAD_MATRICES(load_matrices_x1_transposed, 1, true)
 LOAD_MATRICES(load_matrices_x2_transposed, 2, true)
 LOAD_MATRICES(load_matrices_x4_transposed, 4, true)
+
+template <bool TRANSPOSES> void store_matrices(void *shared_row, const void *from, int line)
+{
+    static constexpr WarpOperation operation = {"store_matrices", run_store_matrices<TRANSPOSES>};
+    current_program().sync_warp(operation, {shared_row, from, nullptr}, line);
+}
+template void store_matrices<false>(void *, const void *, int);
+template void store_matrices<true>(void *, const void *, int);
 
 #define MMA(name, A, B, Sum)                                                                                           \
     void name(Sum c[], const uint32_t *a, const uint32_t *b, int line)                                                 \

@@ -24,8 +24,8 @@ static void begin_ring_trip(Lowering *lowering, const Op *loop)
     Expression *stage = use(lowering, ring->stage), *phase = use(lowering, ring->phase);
     place_tiles(lowering, loop, ring->bytes, NULL, ring->stage, "tile");
     ring->filled = barrier_at(lowering, ring->filled_barriers, stage);
-    ring->emptied = barrier_at(lowering, ring->emptied_barriers, stage);
-    Expression *wait = ring->is_producer ? CALL_HELPER(arena, HELPER_MBARRIER_WAIT, NULL, ring->emptied,
+    Expression *emptied = barrier_at(lowering, ring->emptied_barriers, stage);
+    Expression *wait = ring->is_producer ? CALL_HELPER(arena, HELPER_MBARRIER_WAIT, NULL, emptied,
                                                        make_binary(arena, phase, "^", number(lowering, 1)))
                                          : CALL_HELPER(arena, HELPER_MBARRIER_WAIT, NULL, ring->filled, phase);
     write_statement(lowering, (Statement){.kind = STATEMENT_EVALUATE,
@@ -44,8 +44,12 @@ static void end_ring_trip(Lowering *lowering, const Op *loop)
         write_action(lowering, HELPER_FENCE_ASYNC_PROXY);
         annotate(lowering->body->last, "TMA must not overwrite the stage before the reads above");
     }
-    const Release release = {use(lowering, ring->emptied_barriers), use(lowering, ring->stage), ring->paired};
-    write_call(lowering, arrival_call(lowering->arena, ring->is_producer ? ring->filled : ring->emptied, ring->paired));
+    HelperKind helper = ring->paired ? HELPER_WARP_ARRIVE_IN_PAIR : HELPER_WARP_ARRIVE;
+    if (!ring->is_producer && lowering->form->roles->arrives_by_threads)
+        helper = HELPER_MBARRIER_ARRIVE;
+    const Release release = {helper, use(lowering, ring->is_producer ? ring->filled_barriers : ring->emptied_barriers),
+                             use(lowering, ring->stage), ring->paired};
+    write_call(lowering, arrival_call(lowering->arena, &release, release.stage));
     if (!ring->is_producer)
         lowering->body->last->release = arena_copy(lowering->arena, &release, sizeof release);
     write_call(lowering, CALL_HELPER(lowering->arena, HELPER_NEXT_STAGE, NULL, use(lowering, ring->stage),
@@ -97,10 +101,10 @@ static Variable *declare_barriers(Lowering *lowering, const char *name)
                           make_cast(lowering->arena, c_pointer_to(C_UINT64), address)));
 }
 
-static void set_up_barrier(Lowering *lowering, Expression *barrier, int warps)
+static void set_up_barrier(Lowering *lowering, Expression *barrier, int count)
 {
-    Expression *paired = lowering->ring->paired, *arrivals = number(lowering, warps);
-    arrivals = paired ? make_select(lowering->arena, paired, number(lowering, 2 * warps), arrivals) : arrivals;
+    Expression *paired = lowering->ring->paired, *arrivals = number(lowering, count);
+    arrivals = paired ? make_select(lowering->arena, paired, number(lowering, 2 * count), arrivals) : arrivals;
     write_call(lowering, CALL_HELPER(lowering->arena, HELPER_MBARRIER_INIT, NULL, barrier, arrivals));
 }
 
@@ -119,10 +123,14 @@ static void declare_ring(Lowering *lowering, Ring *ring)
                                                     make_node(arena, EXPRESSION_CALL, "is_paired", NULL, 0))));
     Expression *thread = make_literal(arena, "threadIdx.x");
     open_if(lowering, make_binary(arena, make_cast(arena, C_INT, thread), "<", use(lowering, ring->stages)));
-    write_comment(lowering,
-                  "Each producer warp arrives at one barrier of a stage, and each consumer warp at the other.");
+    const bool by_threads = lowering->form->roles->arrives_by_threads;
+    write_comment(
+        lowering,
+        string_format(arena, "Each producer warp arrives at one barrier of a stage, and each consumer %s at the other.",
+                      by_threads ? "thread" : "warp"));
     set_up_barrier(lowering, barrier_at(lowering, ring->filled_barriers, thread), WARPGROUP_THREADS >> LANE_BITS);
-    set_up_barrier(lowering, barrier_at(lowering, ring->emptied_barriers, thread), lowering->survey->kernel->num_warps);
+    set_up_barrier(lowering, barrier_at(lowering, ring->emptied_barriers, thread),
+                   lowering->survey->kernel->num_warps * (by_threads ? WARP_THREADS : 1));
     write_action(lowering, HELPER_FENCE_ASYNC_PROXY);
     ring->prologue = open_site(lowering, &(ValueList){0});
     lowering->body = outer;
@@ -147,14 +155,12 @@ static void trade_registers(Lowering *lowering)
     Variable *aligned = lowering->out->aligned;
     if (!limits[true])
         return;
-    Body *outer = lowering->body;
-    Statement *branch = aligned && limits[false] != limits[true] ? open_if(lowering, use(lowering, aligned)) : NULL;
-    write_counted_action(lowering, helper, limits[true]);
-    if (branch) {
-        lowering->body = &branch->otherwise;
-        write_counted_action(lowering, helper, limits[false]);
-    }
-    lowering->body = outer;
+    Expression *limit = number(lowering, limits[true]);
+    if (aligned && limits[false] != limits[true])
+        limit = make_select(lowering->arena, use(lowering, aligned), limit, number(lowering, limits[false]));
+    Expression *call = CALL_HELPER(lowering->arena, helper, NULL, limit);
+    call->num_template_arguments = 1;
+    write_call(lowering, call);
 }
 
 static void lower_role(Lowering *lowering)

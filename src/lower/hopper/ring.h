@@ -10,7 +10,7 @@ typedef struct Ring {
     Variable *stages, *bytes, *filled_barriers, *emptied_barriers, *stage, *phase;
     Body *prologue;
     Expression *stores_box, *stored_offset; /* whether TMA takes the kernel's result, and to where; or NULL */
-    Expression *filled, *emptied;           /* of this trip's stage */
+    Expression *filled;                     /* of this trip's stage */
     Expression *paired;                     /* whether the block has a partner; NULL if it never has */
 } Ring;
 

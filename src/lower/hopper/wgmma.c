@@ -61,9 +61,10 @@ static Expression *operand_argument(Lowering *lowering, const Product *product, 
                     plain_offset(lowering, &operand->side, at, unit_bits));
 }
 
-static const char *transposition(const Product *product, int index)
+static Expression *transposition(Arena *arena, const Product *product, int index)
 {
-    return product->descriptors[index] && product->operands[index].side.transposes ? "true" : "false";
+    return make_literal(arena,
+                        product->descriptors[index] && product->operands[index].side.transposes ? "true" : "false");
 }
 
 static void issue(Lowering *lowering, const Product *product, const Group *group)
@@ -73,7 +74,7 @@ static void issue(Lowering *lowering, const Product *product, const Group *group
     open_counter(lowering, slice, 0);
     Point point = group->point;
     iterate(lowering, &point, &group->part_bits, "part|p");
-    Expression *arguments[4] = {make_address(arena, array_place(lowering, group->sums, &point, &group->sum_bits))};
+    Expression *arguments[6] = {make_address(arena, array_place(lowering, group->sums, &point, &group->sum_bits))};
     for (int i = 0; i < 2; i++) {
         const DotSide *side = &product->operands[i].side;
         const BitList lower = list_slice(&side->k_bits, 0, group->slice_bits);
@@ -82,15 +83,16 @@ static void issue(Lowering *lowering, const Product *product, const Group *group
         bind_bits(&at, &upper, group->chunk);
         bind_bits(&at, &lower, slice);
         arguments[i + 1] = operand_argument(lowering, product, i, &at);
+        arguments[i + 4] = transposition(arena, product, i);
     }
     if (group->starts_from_zero && slice)
         arguments[3] = make_binary(arena, use(lowering, slice), ">", number(lowering, 0));
     else
         arguments[3] = make_literal(arena, group->starts_from_zero ? "false" : "true");
     const char *suffix =
-        string_format(arena, "%s_n%d<%s, %s>", instruction_type(arena, product->dot), 1 << product->plan->n_bits,
-                      transposition(product, 0), transposition(product, 1));
-    Expression *multiply = make_helper_call(arena, HELPER_WGMMA, suffix, arguments, 4);
+        string_format(arena, "%s_n%d", instruction_type(arena, product->dot), 1 << product->plan->n_bits);
+    Expression *multiply = make_helper_call(arena, HELPER_WGMMA, suffix, arguments, COUNT_OF(arguments));
+    multiply->num_template_arguments = 2;
     multiply->type = c_scalar(operand(product->dot, 0)->type.scalar);
     write_call(lowering, with_width(multiply, 1 << product->plan->n_bits));
 }

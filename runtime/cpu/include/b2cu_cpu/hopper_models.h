@@ -5,6 +5,7 @@
 #include "kernel.h"
 
 #define HAS_HOPPER 1
+#define HOPPER_HELPER [[maybe_unused]] static inline
 #define HOPPER_THREADS(threads) (threads)
 #define HOPPER_REGISTER_BOUNDS(threads, registers)
 
@@ -13,6 +14,8 @@
 uint32_t shared_address(const void *shared, B2CU_CALLER);
 
 int stages_that_fit(const char *ring, int stage_bytes, int wanted, B2CU_CALLER);
+
+template <bool TRANSPOSES> void store_matrices(void *shared_row, const void *from, B2CU_CALLER);
 
 void mbarrier_init(uint64_t *barrier, int arrivals, B2CU_CALLER);
 void mbarrier_arrive(uint64_t *barrier, B2CU_CALLER);
