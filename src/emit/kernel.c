@@ -47,8 +47,10 @@ static const char *bounds_text(Arena *arena, const Form *form, const Variable *a
                              form->threads, registers);
     if (is_portable)
         return string_format(arena, "__launch_bounds__(%d)", form->threads);
-    const char *blocks = form->roles ? string_format(arena, ", %d", form->roles->blocks) : "";
-    const int *least = form->least_blocks;
+    const Roles *roles = form->roles;
+    const int least[2] = {roles ? roles->unaligned_blocks : form->least_blocks[false],
+                          roles ? roles->blocks : form->least_blocks[true]};
+    const char *blocks = "";
     if (aligned && least[true] != least[false])
         blocks = string_format(arena, ", %s ? %d : %d", aligned->name, least[true], least[false]);
     else if (least[true])

@@ -264,7 +264,7 @@ static void gather_narrowly(Lowering *lowering, const Fetch *fetch, const Narrow
     batch.gathered = declare(lowering, value_type(lowering, result(fetch->op)), "gathered|elements",
                              array_length(&narrow->batch), NULL);
     batch.gathered->is_aligned = vector.count > 0;
-    batch.start = narrow->has_no_steps ? NULL : declare_start(lowering, fetch, narrow, batch.first);
+    batch.start = narrow->has_steps ? declare_start(lowering, fetch, narrow, batch.first) : NULL;
     Statement *whole = open_if(lowering, box_tests(lowering, &narrow->whole_tests));
     if (whole) {
         annotate(whole, "the mask leaves this tile whole");

@@ -96,8 +96,9 @@ static void write_narrow_part(Lowering *lowering, const Op *op, const Tile *tile
     const TileOrigin origin = tile_origin(lowering, tile, &point, false);
     Body *outer = lowering->body;
     Variable *counter = iterate(lowering, &point, &rest, ELEMENT_COUNTER);
-    /* In a rolled loop nvcc would repeat an address's divisions for each element. */
-    if (counter && !(list_set(&rest) & ~surveyed(lowering->survey, operand(op, ACCESS_POINTER))->affine)) {
+    /* In a rolled loop nvcc would repeat an address's divisions for each element. A thread can keep two addresses. */
+    const uint32_t uneven = list_set(&rest) & ~surveyed(lowering->survey, operand(op, ACCESS_POINTER))->affine;
+    if (counter && count_ones(uneven) != 1) {
         counter->is_rolled = true;
         outer->last->unroll_count = number(lowering, 1 << minimum(rest.count, NARROW_STORE_UNROLL_BITS));
     }

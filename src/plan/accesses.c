@@ -4,7 +4,7 @@
 #include "plan/boxes.h"
 #include "plan/prefetch.h"
 
-enum { PRODUCER_UNROLL_BITS = 2, MIN_BATCH_BITS = 3, MAX_BATCH_BITS = 5, REGISTERS_FOR_STEPS = 96 };
+enum { PRODUCER_UNROLL_BITS = 2 };
 
 bool fills_with_zero(const Op *fetch)
 {
@@ -42,9 +42,7 @@ static VectorWay vector_way(const Form *form, const Op *op)
     return op->kind == OP_STORE && may_be_split(form, op) ? VECTOR_UNSPLIT : VECTOR_PLAIN;
 }
 
-/* Whether the first `count` operands can be computed along these bits without an array, which only an unrolled loop
- * could index. */
-static bool needs_no_array(const Form *form, const Op *op, int count, uint32_t bits)
+bool needs_no_array(const Form *form, const Op *op, int count, uint32_t bits)
 {
     for (int i = 0; i < count; i++) {
         const ValueSurvey *known = operand(op, i) ? surveyed(form->survey, operand(op, i)) : NULL;
@@ -95,83 +93,6 @@ static void plan_store(const Form *form, const Op *op, AccessForm *access)
                                needs_no_array(form, op, ACCESS_MASK + 1, bits);
 }
 
-static const Layouts *fetching_layouts(const Form *form)
-{
-    return form->roles ? form->roles->producer_layouts : form->layouts;
-}
-
-/* Of those bits: as many as make a batch, which are neighbours on one axis. */
-static BitList longest_run(const Value *pointer, uint32_t bits)
-{
-    BitList longest = {0};
-    for (int first = 0; first < value_bits(pointer); first++) {
-        const uint32_t along = bits & axis_around(pointer->type.shape, first);
-        BitList run = {0};
-        while (has_bit(along, first + run.count) && run.count < MAX_BATCH_BITS)
-            list_add(&run, first + run.count);
-        longest = run.count > longest.count ? run : longest;
-    }
-    return longest;
-}
-
-/* Single elements are coalesced only if neighbouring lanes take neighbouring ones. A thread then has more rows, so this
- * is for rows that are evenly spaced. */
-static void add_narrow_fetch(const Form *form, const Op *op, AccessForm *access, const BitList *order,
-                             NarrowFetch narrow)
-{
-    const Layouts *layouts = fetching_layouts(form);
-    const uint32_t affine = surveyed(form->survey, operand(op, ACCESS_POINTER))->affine;
-    Layout layout = layout_blocked(order, 0, layouts->num_thread_bits);
-    const BitList even = list_filter(&layout.registers, affine);
-    const bool has_rows = find_row_stride(form, op) != NULL;
-    /* With a long batch in each row, a thread can afford to work out where that starts. */
-    narrow.is_unwrapped = even.count < minimum(layout.registers.count, MIN_BATCH_BITS);
-    narrow.batch =
-        longest_run(operand(op, ACCESS_POINTER), narrow.is_unwrapped ? list_set(&layout.registers) : list_set(&even));
-    layout.registers = list_with_prefix(&layout.registers, &narrow.batch);
-    const Arrangement *tile = form->tiles[result(op)->id];
-    const Layout turned = lanes_for_transposing(tile, layout);
-    if (stores_matrices(form))
-        narrow.matrices = find_matrix_store(tile, &turned, &narrow.batch);
-    narrow.layout = keep_layout(layouts, narrow.matrices.elements.count ? turned : layout);
-    const Value *mask = operand(op, ACCESS_MASK);
-    if (mask && !access->copies_elements && surveyed(form->survey, mask)->varying & list_set(&narrow.batch))
-        narrow.whole_tests = find_mask_tests(form, op);
-    if (!narrow.is_unwrapped || (has_rows && find_unwrapping_tests(form, op, &narrow.tests)))
-        PUSH(form->survey->kernel->arena, access->narrow, narrow);
-}
-
-/* The parameter that the access's check hopes is 1, though the launcher has not seen to that; or -1. */
-static int guessed_stride(const Form *form, const AccessForm *access)
-{
-    for (int i = 0; i < form->survey->kernel->body->arguments.count; i++)
-        if (access->check->assumptions[i].is_one && !form->required[i].is_one)
-            return i;
-    return -1;
-}
-
-static void plan_narrow_fetches(const Form *form, const Op *op, AccessForm *access, const BitList *order)
-{
-    const Value *pointer = operand(op, ACCESS_POINTER);
-    if (!form->target->generation || !access->check || !access->vector.count ||
-        layout_copies(fetching_layouts(form)->of_ops[op->id], all_bits(pointer)) ||
-        !needs_no_array(form, op, op->operands.count, all_bits(pointer)))
-        return;
-    access->copies_elements = type_bytes(result(op)->type) >= MIN_ASYNC_BYTES && fills_with_zero(op);
-    const int guessed = guessed_stride(form, access);
-    if (guessed >= 0) {
-        const HostExpression *rows = find_row_stride(form, op);
-        const int other = rows && rows->kind == HOST_ARGUMENT ? (int)rows->integer : -1;
-        BitList across = list_filter(order, ~axis_around(pointer->type.shape, order->bits[0]));
-        /* The tile's own vectors come last, so that a thread keeps them. */
-        const BitList later = list_filter(order, ~list_set(&access->vector));
-        across = list_with_prefix(&later, &across);
-        across = list_with_prefix(order, &across);
-        add_narrow_fetch(form, op, access, &across, (NarrowFetch){.stride = guessed, .other_stride = other});
-    }
-    add_narrow_fetch(form, op, access, order, (NarrowFetch){.stride = -1});
-}
-
 static void plan_fetch(const Form *form, const Op *op, AccessForm *access)
 {
     Arena *arena = form->survey->kernel->arena;
@@ -197,7 +118,6 @@ static void plan_fetch(const Form *form, const Op *op, AccessForm *access)
     if (form->roles && access->may_roll && is_even)
         access->unrolled_bits = minimum(access->unrolled_bits, PRODUCER_UNROLL_BITS);
     access->box = form->roles && has_vector_form(form->survey, op) ? find_box(form, op, &tile) : NULL;
-    plan_narrow_fetches(form, op, access, &order);
     const int aligned_bits = alignment_apart_from(&access->facts[pointer->id], list_set(&access->vector));
     access->is_often_unaligned = form->techniques.is_tuned && !surveyed(form->survey, pointer)->is_data &&
                                  1 << aligned_bits < type_bytes(result(op)->type) << access->vector.count;
@@ -222,19 +142,4 @@ void plan_accesses(Form *form)
     for (int i = 0; i < ops->count; i++)
         if (ops->items[i]->kind == OP_FETCHED)
             form->tiles[result(ops->items[i])->id] = form->tiles[result(ops->items[i]->as.fetch)->id];
-}
-
-/* nvcc keeps the steps in registers from trip to trip. A producer with few would spill the pointers of its rows, and
- * so it would for a second way to load a batch, or for stmatrix's pairs. */
-void fit_batches_to_producer(const Form *form)
-{
-    const int registers = form->roles->producer_registers[false];
-    for (int i = 0; registers && registers < REGISTERS_FOR_STEPS && i < form->survey->ops.count; i++) {
-        const AccessForm *access = access_form(form, form->survey->ops.items[i]);
-        for (int j = 0; access && j < access->narrow.count; j++) {
-            access->narrow.items[j].has_no_steps = true;
-            access->narrow.items[j].whole_tests.count = 0;
-            access->narrow.items[j].matrices = (MatrixStore){0};
-        }
-    }
 }

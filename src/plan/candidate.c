@@ -7,6 +7,7 @@
 #include "plan/checks.h"
 #include "plan/dots.h"
 #include "plan/loops.h"
+#include "plan/narrow.h"
 #include "plan/order.h"
 #include "plan/overtaking.h"
 #include "plan/roles.h"
@@ -77,7 +78,6 @@ static Refusal plan_form(const Planner *planner, const Candidate *candidate, For
     if (roles) {
         refusal = size_roles(form, roles, candidate->stages, candidate->blocks, candidate->registers);
         form->is_crowded = roles->blocks > 1;
-        fit_batches_to_producer(form);
         return refusal.reason || !candidate->has_box_store ? refusal : plan_box_store(form);
     }
     /* Each such block falls to one of a multiprocessor's four schedulers, and keeps it busy. */
@@ -138,6 +138,7 @@ Attempt try_candidate(const Planner *planner, const Candidate *candidate)
     Attempt attempt = {plan_form(planner, candidate, form), .form = form};
     if (attempt.refusal.reason)
         return attempt;
+    plan_narrow_fetches(form);
     ThreadKernel *code = attempt.code = planner->build(planner->diagnostics, form);
     if (!code) {
         attempt.refusal = (Refusal){planner->span, "the producer would have to move a block between its threads"};

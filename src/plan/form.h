@@ -74,8 +74,8 @@ typedef enum VectorWay {
 /* A way to fetch a tile element by element, with neighbouring lanes on neighbouring elements of one axis. */
 typedef struct NarrowFetch {
     const Layout *layout;
-    BitList batch;     /* its first register bits: evenly spaced elements, which are in flight together */
-    bool has_no_steps; /* each address of a batch is worked out from its index */
+    BitList batch;  /* its first register bits: evenly spaced elements, which are in flight together */
+    bool has_steps; /* from the first address of a batch; else each is worked out from its index */
     /* If `stride` is not -1, this way is for an array that lies the other way round than its check hopes. That
      * parameter is then greater than the other axis's, or than 1 if `other_stride` is -1. */
     int stride, other_stride;
@@ -174,8 +174,9 @@ typedef struct LoopForm {
 typedef struct Roles {
     Liveness producer, consumer;
     const Layouts *producer_layouts;
-    int stage_bytes;    /* of the largest loop's tiles */
-    int stages, blocks; /* in the ring; on a multiprocessor */
+    int stage_bytes;      /* of the largest loop's tiles */
+    int stages, blocks;   /* in the ring; on a multiprocessor */
+    int unaligned_blocks; /* where ALIGNED is false, and the producer needs more registers */
     /* For each thread, where ALIGNED is false and where it is true. Zeros if none need change hands. */
     int producer_registers[2], consumer_registers[2];
     bool is_persistent;      /* a CUDA block runs many programs in turn */
@@ -221,6 +222,11 @@ typedef struct Form {
 static inline Packing form_packing(const Form *form)
 {
     return form->survey->kernel->packing;
+}
+
+static inline const Layouts *fetching_layouts(const Form *form)
+{
+    return form->roles ? form->roles->producer_layouts : form->layouts;
 }
 
 static inline bool stores_matrices(const Form *form)

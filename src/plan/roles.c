@@ -16,6 +16,8 @@ enum { MAX_BOUND_DEPTH = 8, MAX_BLOCKS_WITH_ROLES = 3, LARGE_STAGE_BYTES = 16 * 
 enum { FEW_TRIPS = 4, HUGE_STAGE_BYTES = 32 * 1024 };
 /* What a producer's thread keeps: if all tiles are strided; if it has an address for each row, or gathers elements. */
 enum { STRIDING_REGISTERS = 40, GATHERING_REGISTERS = 72 };
+/* The least that it can gather with. */
+enum { SPILLING_REGISTERS = 56 };
 
 /* How far a consumer's estimate must stay under its limit for a third block, and may go over it for a second. */
 enum { SPARE_REGISTERS = 4, SQUEEZED_REGISTERS = 16 };
@@ -214,16 +216,61 @@ int blocks_for_roles(const Form *form, int registers)
     return blocks;
 }
 
-/* Where arrays fail their tests, a producer has several ways to fetch, and registers for each. It keeps what the
- * consumers can do without. */
-static void return_spare_registers(const Form *form, Roles *roles, int needed)
+static bool has_only_boxes(const Form *form)
 {
-    const int consumers = form->threads / WARPGROUP_THREADS - 1,
-              at_entry = registers_for_blocks(form->threads, roles->blocks);
-    while (needed && roles->consumer_registers[false] - REGISTER_UNIT >= maximum(needed + ESTIMATE_MARGIN, at_entry)) {
-        roles->consumer_registers[false] -= REGISTER_UNIT;
-        roles->producer_registers[false] += consumers * REGISTER_UNIT;
+    for (int i = 0; i < form->survey->ops.count; i++) {
+        const Op *op = form->survey->ops.items[i];
+        if (op->kind == OP_FETCH && !access_form(form, op)->box)
+            return false;
     }
+    return true;
+}
+
+/* Moves registers from each consumer to the producer, or back if `units` is negative. */
+static void hand_over(const Form *form, Roles *roles, bool is_tuned, int units)
+{
+    const int consumers = form->threads / WARPGROUP_THREADS - 1;
+    roles->consumer_registers[is_tuned] -= units * REGISTER_UNIT;
+    roles->producer_registers[is_tuned] += units * consumers * REGISTER_UNIT;
+}
+
+static void divide_registers(const Form *form, Roles *roles, bool is_tuned, int blocks)
+{
+    const bool trades = registers_for_blocks(form->threads, blocks) <= MAX_REGISTERS;
+    roles->producer_registers[is_tuned] = trades ? producer_registers(form, is_tuned) : 0;
+    roles->consumer_registers[is_tuned] = trades ? consumer_registers(form, blocks, is_tuned) : 0;
+}
+
+static bool lacks_registers(const Roles *roles, bool is_tuned, int needed)
+{
+    return roles->consumer_registers[is_tuned] && roles->consumer_registers[is_tuned] < needed;
+}
+
+/* Consumers that lack registers have their wgmmas run one by one. `needed` is 0 if it is not known yet. */
+static void share_registers(const Form *form, Roles *roles, int needed)
+{
+    divide_registers(form, roles, true, roles->blocks);
+    const int own = roles->consumer_registers[true];
+    /* Only the tiles at an edge need the addresses of rows, so those may spill. */
+    while (lacks_registers(roles, true, needed + REGISTER_UNIT) && has_only_boxes(form) && form->has_async_multiplies &&
+           roles->producer_registers[true] > SPILLING_REGISTERS)
+        hand_over(form, roles, true, -1);
+    roles->unaligned_blocks = roles->blocks;
+    if (!form->tuned) {
+        roles->producer_registers[false] = roles->producer_registers[true];
+        roles->consumer_registers[false] = roles->consumer_registers[true];
+        return;
+    }
+    divide_registers(form, roles, false, roles->blocks);
+    while (roles->unaligned_blocks > 1 && form->has_async_multiplies &&
+           lacks_registers(roles, false, minimum(needed, own)))
+        divide_registers(form, roles, false, --roles->unaligned_blocks);
+    /* There the producer has several ways to fetch, and registers for each. It keeps what the consumers can spare. */
+    const int at_entry = registers_for_blocks(form->threads, roles->unaligned_blocks);
+    const bool gathers = roles->producer_registers[false] == GATHERING_REGISTERS;
+    while (gathers && needed &&
+           roles->consumer_registers[false] - REGISTER_UNIT >= maximum(needed + ESTIMATE_MARGIN, at_entry))
+        hand_over(form, roles, false, 1);
 }
 
 static bool has_only_short_loops(const Survey *survey)
@@ -313,12 +360,6 @@ Refusal size_roles(const Form *form, Roles *roles, int stages, int blocks, int r
     /* Blocks that share a multiprocessor hide each other's ends, so they gain nothing by running many programs. */
     if (roles->is_mirrored && roles->blocks > 1)
         roles->is_mirrored = roles->is_persistent = false;
-    const bool trades = registers_for_blocks(form->threads, roles->blocks) <= MAX_REGISTERS;
-    for (int is_tuned = 0; trades && is_tuned < 2; is_tuned++) {
-        roles->producer_registers[is_tuned] = producer_registers(form, is_tuned);
-        roles->consumer_registers[is_tuned] = consumer_registers(form, roles->blocks, is_tuned);
-    }
-    if (trades && form->tuned && roles->producer_registers[false] == GATHERING_REGISTERS)
-        return_spare_registers(form, roles, registers);
+    share_registers(form, roles, registers);
     return (Refusal){0};
 }

@@ -180,6 +180,24 @@ static void outlive_trip(Walk *walk, Statement *loop, Variable *variable)
     }
 }
 
+static bool declares(const Body *body, const Variable *variable)
+{
+    FOR_EACH_STATEMENT (statement, body)
+        if (statement->kind == STATEMENT_DECLARE && variable_now(statement->variable) == variable)
+            return true;
+    return false;
+}
+
+/* If an outer loop carries the sums too, nvcc copies them while they are in flight, and ptxas then runs the multiplies
+ * one by one. */
+static void pin_outer_sums(Walk *walk, const Statement *loop, const Multiply *multiply)
+{
+    Arena *arena = walk->kernel->arena;
+    Variable *sums = variable_now(multiply->sums);
+    if (!declares(&walk->out, sums) && !declares(&loop->body, sums))
+        emit(walk, call_statement(arena, HELPER_PIN_REGISTERS, make_variable(arena, sums), NULL));
+}
+
 static bool has_fragments_in_flight(const Walk *walk)
 {
     for (int i = 0; i < walk->queue.count; i++)
@@ -255,7 +273,7 @@ static void walk_ring_loop(Walk *walk, Statement *loop, const Trip *trip)
         const Multiply *multiply = trip->trial.queue.items[i].multiply;
 
         outlive_trip(walk, loop, multiply->fragments);
-
+        pin_outer_sums(walk, loop, multiply);
         PUSH(arena, inner.queue, ((Flight){multiply, true}));
     }
     flatten_groups(&loop->body);

@@ -157,6 +157,15 @@ odd_strides_are_gathered() {
     lacks stdout whole_address
 }
 
+# ptxas runs the multiplies one by one where the consumers lack registers.
+consumers_have_room() {
+    expect 0 "$here/../kernels/attention.blk" --arch sm_90a
+    tr -s ' \n' ' ' < stdout | grep -q 'ALIGNED ? 3 : 2) single_kernel_hopper' || fail "the blocks do not differ"
+    expect 0 "$here/../bench/kernels.py" --kernel matmul --num-warps 4 -D "PRECISION='tf32'" -D BM=128 -D BN=128 \
+        -D BK=32 --arch sm_90a --dump-after plan
+    holds stdout '56 registers, and 200 for a consumer'
+}
+
 # The instance that gathers would else take the registers of a whole block.
 gathers_leave_room() {
     expect 0 "$here/../kernels/operands.blk" --kernel gathered --arch sm_90a

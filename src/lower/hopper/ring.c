@@ -156,11 +156,15 @@ static void trade_registers(Lowering *lowering)
     if (!limits[true])
         return;
     Expression *limit = number(lowering, limits[true]);
-    if (aligned && limits[false] != limits[true])
+    Body *outer = lowering->body;
+    if (!limits[false])
+        open_if(lowering, use(lowering, aligned));
+    else if (limits[false] != limits[true])
         limit = make_select(lowering->arena, use(lowering, aligned), limit, number(lowering, limits[false]));
     Expression *call = CALL_HELPER(lowering->arena, helper, NULL, limit);
     call->num_template_arguments = 1;
     write_call(lowering, call);
+    lowering->body = outer;
 }
 
 static void lower_role(Lowering *lowering)
