@@ -275,13 +275,13 @@ void fit_body(Joiner *joiner, Body *body, const Body *own, unsigned reach)
     int first_unpaired = 0;
     for (int i = 0; i < owns.count && !joiner->has_failed; i++) {
         const Statement *statement = owns.items[i];
-        if (pairs[i] < 0 || !fit_head(joiner, &slots.items[pairs[i]], statement)) {
+        const Slot *slot = pairs[i] < 0 ? NULL : &slots.items[pairs[i]];
+        if (!slot || !fit_head(joiner, slot, statement)) {
             PUSH(arena, brought, bring_statement(joiner, statement));
             continue;
         }
         close_gap(joiner, &slots, first_unpaired, pairs[i], &whole, &brought);
         first_unpaired = pairs[i] + 1;
-        const Slot *slot = &slots.items[pairs[i]];
         fit_body(joiner, &slot->statement->body, &statement->body, slot->reach);
         fit_body(joiner, &slot->statement->otherwise, &statement->otherwise, slot->reach);
     }
