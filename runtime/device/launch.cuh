@@ -176,11 +176,14 @@ static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const 
 }
 
 // modelled helper: wait_for_earlier_kernels
-// Returns when they have ended and their writes are visible. The next kernel may then start early in its turn.
+// Returns when they have ended and their writes are visible. The next kernel may then start early in its turn, unless
+// this one has many blocks: the GPU takes their permissions one by one, at over 1 ns each.
 [[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels()
 {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    if (gridDim.x * gridDim.y * gridDim.z <= 512)
+        asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

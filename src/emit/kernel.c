@@ -45,8 +45,6 @@ static const char *bounds_text(Arena *arena, const Form *form, const Variable *a
     if (registers)
         return string_format(arena, "%s(%d, %d)", is_portable ? "REGISTER_BOUNDS" : "HOPPER_REGISTER_BOUNDS",
                              form->threads, registers);
-    if (is_portable)
-        return string_format(arena, "__launch_bounds__(%d)", form->threads);
     const Roles *roles = form->roles;
     const int least[2] = {roles ? roles->unaligned_blocks : form->least_blocks[false],
                           roles ? roles->blocks : form->least_blocks[true]};
@@ -55,7 +53,8 @@ static const char *bounds_text(Arena *arena, const Form *form, const Variable *a
         blocks = string_format(arena, ", %s ? %d : %d", aligned->name, least[true], least[false]);
     else if (least[true])
         blocks = string_format(arena, ", %d", least[true]);
-    return string_format(arena, "__launch_bounds__(HOPPER_THREADS(%d)%s)", form->threads, blocks);
+    return string_format(arena, is_portable ? "__launch_bounds__(%d%s)" : "__launch_bounds__(HOPPER_THREADS(%d)%s)",
+                         form->threads, blocks);
 }
 
 static void write_definition(Writer *writer, const DeviceFunction *function)

@@ -53,16 +53,17 @@ static void want_operands(const Finder *finder, const Op *op, const Layout *layo
         }
         before = layout_mapped(layout, map, 0);
     }
-    for (int i = 0; i < op->operands.count; i++)
+    /* A gather's source goes to shared memory from wherever it is. */
+    for (int i = op->kind == OP_GATHER; i < op->operands.count; i++)
         want(finder, operand(op, i), &before);
 }
 
 static void pass_wants_back(const Finder *finder, const Op *op)
 {
     const Layout *own = finder->layouts->of_ops[op->id];
-    if (op->kind == OP_DOT || op->kind == OP_GATHER) {
+    if (op->kind == OP_DOT) {
         want(finder, operand(op, op->operands.count - 1), own);
-    } else if (op_has(op, ELEMENTWISE) || op->kind == OP_VIEW) {
+    } else if (op_has(op, ELEMENTWISE) || op->kind == OP_VIEW || op->kind == OP_GATHER) {
         const Layout *home = finder->layouts->homes[result(op)->id];
         const Whereabouts *known = &finder->values[result(op)->id];
         for (int i = 0; i < (home ? 1 : known->wanted.count); i++)

@@ -114,6 +114,15 @@ static bool load_floats(const Layouts *layouts, const Op *op)
            (bits <= MAX_FLOATING_LOAD_BITS && (known->is_spread || varying != all_bits(result(op))));
 }
 
+/* Any layout can read the source's tile, so a small result is gathered in the one that its user wants. */
+static bool gather_floats(const Assigner *assigner, const Op *op)
+{
+    const Layouts *layouts = assigner->layouts;
+    const int most =
+        surveyed(layouts->survey, result(op))->is_spread ? MAX_FLOATING_LOAD_BITS : layouts->num_thread_bits;
+    return assigner->options.is_tuned && !layouts->homes[operand(op, 1)->id] && value_bits(result(op)) <= most;
+}
+
 static void set_homes(const Layouts *layouts, const Op *op, const Layout *layout)
 {
     for (int i = 0; i < op->results.count; i++)
@@ -134,8 +143,8 @@ static void assign_follower(Assigner *assigner, const Op *op)
 {
     const Layouts *layouts = assigner->layouts;
     const Value *value = result(op);
-    const Layout *home = op->kind == OP_LOAD ? NULL : best_of_operands(layouts->homes, op);
-    layouts->hints[value->id] = best_of_operands(layouts->hints, op);
+    const Layout *home = op_has(op, ELEMENTWISE) ? best_of_operands(layouts->homes, op) : NULL;
+    layouts->hints[value->id] = op->kind == OP_GATHER ? NULL : best_of_operands(layouts->hints, op);
     int depth = 0;
     for (int i = 0; i < op->operands.count; i++)
         if (operand(op, i))
@@ -178,7 +187,8 @@ static void assign_op(Assigner *assigner, const Op *op)
     const Layouts *layouts = assigner->layouts;
     if (op->kind == OP_VIEW) {
         assign_view(layouts, op);
-    } else if (op_has(op, ELEMENTWISE) || (op->kind == OP_LOAD && load_floats(layouts, op))) {
+    } else if (op_has(op, ELEMENTWISE) || (op->kind == OP_LOAD && load_floats(layouts, op)) ||
+               (op->kind == OP_GATHER && gather_floats(assigner, op))) {
         assign_follower(assigner, op);
     } else if (op->kind == OP_FETCHED && has_op(layouts->survey, OP_DOT)) {
         /* Any layout can read it from its stage, so it floats to the one that its user wants. */

@@ -1,8 +1,8 @@
 /* assign.h: gives layouts to the values that need one.
  *
  * Large loads, dots, reductions and carried values have a home: the one layout in which they are computed. What is
- * computed from them follows. Everything else floats: indices, masks and small loads are computed afresh in each
- * layout that wants them, and never converted.
+ * computed from them follows. Everything else floats: indices, masks, small loads and gathers are computed afresh in
+ * each layout that wants them, and never converted.
  */
 #ifndef B2CU_LAYOUT_ASSIGN_H
 #define B2CU_LAYOUT_ASSIGN_H

@@ -8,6 +8,7 @@
 #include "lower/arithmetic.h"
 #include "lower/element.h"
 #include "lower/hopper/ring.h"
+#include "lower/lookup.h"
 #include "lower/point.h"
 #include "lower/reduce.h"
 #include "lower/region.h"
@@ -157,11 +158,13 @@ void open_for(Lowering *lowering, const Op *op, const Region *region)
 static void lower_for(Lowering *lowering, const Op *op)
 {
     Body *outer = lowering->body;
+    const ValueList tables = write_tables(lowering, op);
     open_for(lowering, op, op->regions[0]);
     const LoopForm *plan = lowering->form->loops[op->id];
     outer->last->asks_to_unroll = plan->asks_to_unroll;
     outer->last->unroll_count = plan->unroll_count ? number(lowering, plan->unroll_count) : NULL;
     lower_arm(lowering, op, op->regions[0], 0);
+    forget_tables(lowering, &tables);
 }
 
 /* A comparison of floats fails both ways for a NaN, so only one of integers is turned round. */

@@ -4,6 +4,7 @@
 #include "lower/access.h"
 #include "lower/arithmetic.h"
 #include "lower/convert.h"
+#include "lower/lookup.h"
 #include "lower/point.h"
 #include "lower/storage.h"
 #include "lower/write.h"
@@ -230,6 +231,8 @@ static Storage *compute_into(Lowering *lowering, Value *value, Layout layout)
 {
     if (value->op->kind == OP_LOAD)
         return load_into(lowering, value->op, &layout);
+    if (value->op->kind == OP_GATHER)
+        return gather_into(lowering, value->op, &layout);
     const uint32_t affine = list_set(&layout.registers) & affine_bits(lowering, value);
     layout.registers = list_filter(&layout.registers, ~affine);
     Point point = thread_point(lowering, &layout);

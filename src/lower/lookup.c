@@ -8,19 +8,52 @@
 #include "lower/tile.h"
 #include "lower/write.h"
 
+ValueList write_tables(Lowering *lowering, const Op *loop)
+{
+    ValueList tables = {0};
+    if (!lowering->form->keeps_tables)
+        return tables;
+    const OpList ops = region_ops(lowering->arena, loop->regions[0]);
+    for (int i = 0; i < ops.count; i++) {
+        const Op *op = ops.items[i];
+        if (op->kind != OP_GATHER || (lowering->live && !lowering->live->ops[op->id]))
+            continue;
+        Value *source = operand(op, 0);
+        if (region_defines(loop->regions[0], source) || lowered(lowering, source)->table)
+            continue;
+        lowered(lowering, source)->table = plain_tile(lowering, source);
+        PUSH(lowering->arena, tables, source);
+    }
+    return tables;
+}
+
+void forget_tables(const Lowering *lowering, const ValueList *tables)
+{
+    for (int i = 0; i < tables->count; i++)
+        lowered(lowering, tables->items[i])->table = NULL;
+}
+
 void lower_gather(Lowering *lowering, const Op *op)
 {
+    const Tile *table = lowered(lowering, operand(op, 0))->table;
+    lowered(lowering, result(op))->source = table ? table : plain_tile(lowering, operand(op, 0));
+    const Layout *home = lowering->layouts->homes[result(op)->id];
+    if (home)
+        gather_into(lowering, op, home);
+}
+
+Storage *gather_into(Lowering *lowering, const Op *op, const Layout *layout)
+{
     Arena *arena = lowering->arena;
-    const Layout *layout = lowering->layouts->of_ops[op->id];
     const Shape source = operand(op, 0)->type.shape, shape = result(op)->type.shape;
-    const Tile *tile = plain_tile(lowering, operand(op, 0));
+    const Tile *tile = lowered(lowering, result(op))->source;
     int8_t weights[MAX_INDEX_BITS] = {0};
     for (int axis = 0; axis < shape.rank; axis++)
         for (int bit = 0; bit < shape.bits[axis]; bit++)
             weights[axis_first_bit(shape, axis) + bit] =
                 (int8_t)(axis == op->as.axis ? -1 : axis_first_bit(source, axis) + bit);
 
-    const Storage *storage = declare_storage(lowering, result(op), layout, NULL);
+    Storage *storage = declare_storage(lowering, result(op), layout, NULL);
     tile_effect(lowering, tile, false);
     Point point = thread_point(lowering, layout);
     iterate(lowering, &point, &layout->registers, ELEMENT_COUNTER);
@@ -31,6 +64,7 @@ void lower_gather(Lowering *lowering, const Op *op)
                                   make_scaled(arena, index, 1 << axis_first_bit(source, op->as.axis)));
     write_assignment(lowering, storage_place(lowering, storage, &point),
                      make_index(arena, use(lowering, tile->pointer), offset));
+    return storage;
 }
 
 void lower_histogram(Lowering *lowering, const Op *op)

@@ -69,9 +69,7 @@ static void begin_kernel(Lowering *lowering)
     }
     const PackKind packing = form_packing(form).kind;
     if (!form->roles)
-        declare_thread(lowering, packing == PACK_BY_WARPS ? make_binary(arena, make_literal(arena, "threadIdx.x"), "%",
-                                                                        number(lowering, WARP_THREADS))
-                                                          : make_literal(arena, "threadIdx.x"));
+        declare_thread(lowering, packing != PACK_BY_WARPS);
     if (!form->roles && form->has_async_multiplies)
         declare_warpgroup(lowering);
     declare_parameters(lowering);

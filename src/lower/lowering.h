@@ -40,6 +40,8 @@ typedef struct Lowered {
     Storage *storages;
     Tile *resident;             /* it was made in shared memory, so any layout reads it from there */
     Tile *operand;              /* its copy for dots */
+    const Tile *table;          /* its copy for the gathers of a loop that is being lowered */
+    const Tile *source;         /* of a gather: the tile that it reads */
     struct Reducer *unfinished; /* of a loop's result: the threads have yet to combine theirs */
     int size;                   /* the ops in its expression, as written; 0 if it has a variable */
     int full_size;              /* and if nothing that floats had a variable */

@@ -43,7 +43,7 @@ static Expression *is_later_trip_made(Lowering *lowering, const Op *load)
     Expression *counter = make_cast(arena, C_INT64, scalar_value(lowering, loop->regions[0]->arguments.items[0]));
     Expression *step = bare(scalar_value(lowering, operand(loop, LOOP_STEP)));
     const int trips = access_form(lowering->form, load)->prefetch_trips;
-    return in_range(lowering, loop, make_binary(arena, counter, "+", make_scaled(arena, step, trips)));
+    return in_range(lowering, loop, make_sum(arena, counter, make_scaled(arena, step, trips)));
 }
 
 void prefetch_next_block(Lowering *lowering, const Op *load)
@@ -67,7 +67,7 @@ void prefetch_next_block(Lowering *lowering, const Op *load)
     test = make_and(arena, test, is_later_trip_made(lowering, load));
     test = make_and(arena, test, mask ? later_mask(lowering, load, mask, point) : NULL);
     Expression *ahead = number(lowering, access->trip_step * access->prefetch_trips);
-    Expression *address = make_binary(arena, element(lowering, pointer, &point), "+", ahead);
+    Expression *address = make_sum(arena, element(lowering, pointer, &point), ahead);
     Body *outer = lowering->body;
     open_if(lowering, test);
     write_call(lowering, CALL_HELPER(arena, HELPER_PREFETCH_LINE, NULL, address));

@@ -102,10 +102,16 @@ void lower_ops(Lowering *lowering, const Op *first, const Op *end)
     finish_reductions(lowering, NULL);
 }
 
-void declare_thread(Lowering *lowering, Expression *number)
+void declare_thread(Lowering *lowering, bool starts_at_zero)
 {
-    Variable *thread = lowering->out->thread = declare(lowering, C_INT, "t|thread", 0, number);
-    thread->range_bits = lowering->layouts->num_thread_bits;
+    const int bits = lowering->layouts->num_thread_bits;
+    const bool states_range = starts_at_zero && lowering->form->techniques.is_tuned;
+    Expression *own = make_literal(lowering->arena, "threadIdx.x");
+    if (states_range || !starts_at_zero)
+        own = make_binary(lowering->arena, own, "%", number(lowering, 1 << bits));
+    Variable *thread = lowering->out->thread = declare(lowering, C_INT, "t|thread", 0, own);
+    annotate(states_range ? lowering->body->last : NULL, "the % changes nothing, but tells nvcc the range");
+    thread->range_bits = bits;
     thread->is_pinned = true;
 }
 

@@ -8,7 +8,8 @@
 void lower_region(Lowering *lowering, const Region *region);
 /* From `first` up to `end`, which may be NULL, or to the terminator. */
 void lower_ops(Lowering *lowering, const Op *first, const Op *end);
-void declare_thread(Lowering *lowering, Expression *number);
+/* The number of a thread among those that run this code; `starts_at_zero` if they are the first of their CUDA block. */
+void declare_thread(Lowering *lowering, bool starts_at_zero);
 /* The number of the thread's warp or warpgroup. Coming from a shuffle, it is known to be the same in a whole warp, as
  * what goes into wgmma and TMA must be. */
 Variable *declare_group_number(Lowering *lowering, const char *name, int thread_bits);

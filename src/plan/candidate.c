@@ -20,23 +20,24 @@ static Form *start_form(const Planner *planner, const Candidate *candidate)
     const Kernel *kernel = candidate->survey->kernel;
     const Techniques *techniques = &planner->techniques;
     Form *form = NEW(arena, Form);
-    *form = (Form){.target = candidate->target,
-                   .survey = candidate->survey,
-                   .written = planner->written,
-                   .techniques = *techniques,
-                   .threads = kernel->num_warps * WARP_THREADS
-                              << (kernel->packing.kind == PACK_BY_WARPS ? packed_bits(kernel->packing) : 0),
-                   .may_declare_tiles =
-                       techniques->level && !techniques->has_vectors && !may_wait_for_programs(candidate->survey),
-                   .starts_early = techniques->is_tuned && !kernel->options.is_cooperative,
-                   .reversed_axes = techniques->is_tuned ? axes_to_reverse(candidate->survey) : 0,
-                   .kind = candidate->variant.kind,
-                   .hoped = candidate->variant.assumptions,
-                   .tiles = NEW_ARRAY(arena, const Arrangement *, kernel->num_values),
-                   .accesses = NEW_ARRAY(arena, AccessForm *, kernel->num_ops),
-                   .dots = NEW_ARRAY(arena, DotForm *, kernel->num_ops),
-                   .loops = NEW_ARRAY(arena, LoopForm *, kernel->num_ops),
-                   .running_totals = NEW_ARRAY(arena, const Value *, kernel->num_ops)};
+    *form = (Form){
+        .target = candidate->target,
+        .survey = candidate->survey,
+        .written = planner->written,
+        .techniques = *techniques,
+        .threads = kernel->num_warps * WARP_THREADS
+                   << (kernel->packing.kind == PACK_BY_WARPS ? packed_bits(kernel->packing) : 0),
+        .may_declare_tiles = techniques->level && !techniques->has_vectors && !may_wait_for_programs(candidate->survey),
+        .keeps_tables = techniques->is_tuned && !candidate->drops_tables && has_op(candidate->survey, OP_GATHER),
+        .starts_early = techniques->is_tuned && !kernel->options.is_cooperative,
+        .reversed_axes = techniques->is_tuned ? axes_to_reverse(candidate->survey) : 0,
+        .kind = candidate->variant.kind,
+        .hoped = candidate->variant.assumptions,
+        .tiles = NEW_ARRAY(arena, const Arrangement *, kernel->num_values),
+        .accesses = NEW_ARRAY(arena, AccessForm *, kernel->num_ops),
+        .dots = NEW_ARRAY(arena, DotForm *, kernel->num_ops),
+        .loops = NEW_ARRAY(arena, LoopForm *, kernel->num_ops),
+        .running_totals = NEW_ARRAY(arena, const Value *, kernel->num_ops)};
     return form;
 }
 
@@ -125,7 +126,7 @@ static int gathering_blocks(const Form *form, const Attempt *attempt)
         const AccessForm *access = access_form(form, form->survey->ops.items[i]);
         gathers |= access && access->narrow.count && !access->copies_elements;
     }
-    if (!gathers || form->roles || !form->tuned)
+    if (!gathers || form->roles || !form->tuned || !form->target->generation)
         return form->least_blocks[true] > 0;
     const int blocks = count_resident_blocks(form->target, form->threads, attempt->registers + BATCH_REGISTERS,
                                              attempt->code->shared_bytes);
@@ -144,6 +145,11 @@ Attempt try_candidate(const Planner *planner, const Candidate *candidate)
         attempt.refusal = (Refusal){planner->span, "the producer would have to move a block between its threads"};
         return attempt;
     }
+    if (form->keeps_tables && code->shared_bytes > DEFAULT_SHARED_BYTES) {
+        Candidate frugal = *candidate;
+        frugal.drops_tables = true;
+        return try_candidate(planner, &frugal);
+    }
     attempt.registers = estimate_registers(code);
     const int registers = likely_registers(form, attempt.registers);
     attempt.blocks = form->roles ? form->roles->blocks
@@ -151,6 +157,9 @@ Attempt try_candidate(const Planner *planner, const Candidate *candidate)
     if (squeezed_registers(form, attempt.registers) &&
         attempt.blocks == count_resident_blocks(form->target, form->threads, registers, 0))
         form->least_blocks[true] = attempt.blocks;
+    /* Where ptxas cannot avoid spills and is told nothing, it may fall back on 32 registers. */
+    if (form->techniques.is_tuned && !form->roles && attempt.registers > register_limit(form))
+        form->least_blocks[true] = 1;
     form->least_blocks[false] = gathering_blocks(form, &attempt);
     if (code->shared_bytes > form->target->shared_bytes)
         attempt.refusal = (Refusal){planner->span, string_format(planner->arena, "it needs %d KiB of shared memory",

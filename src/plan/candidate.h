@@ -30,6 +30,7 @@ typedef struct Candidate {
     Variant variant;
     bool serves_any_arguments;
     bool has_producer, has_box_store;
+    bool drops_tables;  /* each gather copies its source anew, to save shared memory */
     int stages, blocks; /* of a producer's ring; on a multiprocessor */
     int registers;      /* that its consumers are estimated to need; 0 if that is not known yet */
 } Candidate;

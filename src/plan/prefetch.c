@@ -1,5 +1,6 @@
 #include "plan/prefetch.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "ir/view.h"
@@ -47,15 +48,13 @@ static bool streams_through_row(const Form *form, const Op *load, int64_t step)
            memcmp(run, layout->thread, (size_t)layout->num_thread_bits) == 0;
 }
 
-/* nvcc overlaps the loads of several trips by itself, unless each trip stores what threads have combined. */
+/* nvcc overlaps the loads of several trips by itself, but moves none past a store. */
 static bool is_recurrence(const Op *loop)
 {
-    bool stores = false, combines = false;
-    FOR_EACH_OP (op, loop->regions[0]) {
-        stores |= op->kind == OP_STORE && combines;
-        combines |= op->kind == OP_REDUCE || op->kind == OP_SCAN;
-    }
-    return stores;
+    FOR_EACH_OP (op, loop->regions[0])
+        if (op->kind == OP_STORE)
+            return true;
+    return false;
 }
 
 void plan_prefetch(const Form *form, const Op *load, AccessForm *access)
@@ -66,11 +65,11 @@ void plan_prefetch(const Form *form, const Op *load, AccessForm *access)
         form->layouts->homes[pointer->id])
         return;
     int64_t step = 0;
-    if (!find_trip_step(form, loop, pointer, &step) || step <= 0 || (mask && !is_foreseeable(form, loop, mask, 0)))
+    if (!find_trip_step(form, loop, pointer, &step) || !step || (mask && !is_foreseeable(form, loop, mask, 0)))
         return;
     access->trip_step = step;
     access->walks_short_rows =
-        only_gathers(loop) && step < (1 << LINE_BYTE_BITS) / scalar_info[pointer->type.scalar].bytes;
+        only_gathers(loop) && step > 0 && step < (1 << LINE_BYTE_BITS) / scalar_info[pointer->type.scalar].bytes;
     if (value_bits(pointer) > form->layouts->num_thread_bits + 1) {
         access->prefetch_trips = 1;
         if (form->kind == VARIANT_NARROW && streams_through_row(form, load, step))
@@ -78,7 +77,7 @@ void plan_prefetch(const Form *form, const Op *load, AccessForm *access)
         return;
     }
     /* A trip of a recurrence is much shorter than the wait for memory, so it asks several trips ahead. */
-    const int64_t ahead = step * SMALL_TRIPS_AHEAD;
+    const int64_t ahead = llabs(step) * SMALL_TRIPS_AHEAD;
     access->prefetch_trips = SMALL_TRIPS_AHEAD;
     if (is_recurrence(loop) && ahead <= INT32_MAX &&
         ahead * scalar_info[pointer->type.scalar].bytes >= 1 << LINE_BYTE_BITS)

@@ -7,11 +7,14 @@
 #include <stdint.h>
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// Returns when they have ended and their writes are visible. The next kernel may then start early in its turn.
+// Returns when they have ended and their writes are visible. The next kernel may then start early in its turn, unless
+// this one has many blocks: the GPU takes their permissions one by one, at over 1 ns each.
 [[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels()
 {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    if (gridDim.x * gridDim.y * gridDim.z <= 512)
+        asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -121,7 +124,7 @@ static __global__ void __launch_bounds__(128) matmul_kernel(const __half *a_ptr,
     const int BLOCK = 64;
     const int STAGE_BYTES = 8192;
     const int A_BYTES = 4096;
-    const int t = threadIdx.x;
+    const int t = threadIdx.x % 128; // the % changes nothing, but tells nvcc the range
     const int lane = t % 32;
     const int warp = t / 32;
     // An array that fails its test moves element by element.

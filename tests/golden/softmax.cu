@@ -4,11 +4,14 @@
 #include <string.h>
 
 #ifdef __CUDACC__ // b2cu's CPU runtime has its own model of what follows
-// Returns when they have ended and their writes are visible. The next kernel may then start early in its turn.
+// Returns when they have ended and their writes are visible. The next kernel may then start early in its turn, unless
+// this one has many blocks: the GPU takes their permissions one by one, at over 1 ns each.
 [[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels()
 {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    if (gridDim.x * gridDim.y * gridDim.z <= 512)
+        asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -73,7 +76,7 @@ static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const 
 static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr, float *y_ptr, int stride, int width)
 {
     extern __shared__ __align__(1024) char shared_memory[];
-    const int t = threadIdx.x;
+    const int t = threadIdx.x % 128; // the % changes nothing, but tells nvcc the range
     const int lane = t % 32;
     wait_for_earlier_kernels(); // this one may have started while the last was ending
 
@@ -141,7 +144,7 @@ static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *
         int width)
 {
     extern __shared__ __align__(1024) char shared_memory[];
-    const int t = threadIdx.x;
+    const int t = threadIdx.x % 128; // the % changes nothing, but tells nvcc the range
     const int lane = t % 32;
     wait_for_earlier_kernels(); // this one may have started while the last was ending
 

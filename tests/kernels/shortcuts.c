@@ -88,16 +88,44 @@ static void recurrence(void)
     LAUNCH(recurrence_run(NULL, k->device, v->device, z->device, LENGTH));
 }
 
+static void running_backwards(void)
+{
+    enum { LENGTH = 7 };
+    Array *x = input(FP32, LENGTH * 128), *z = output(FP32, LENGTH * 128);
+    for (int i = 0; i < LENGTH * 128; i++)
+        want(z, i, sum_of(x, i, LENGTH - i / 128, 128));
+    LAUNCH(running_backwards_run(NULL, x->device, z->device, LENGTH));
+}
+
+static void lookups(void)
+{
+    enum { COUNT = 5 };
+    for (int side = 32; side <= 128; side *= 4) {
+        Array *x = input(FP32, side * 64), *y = input(FP32, side * 64), *z = output(FP32, side * 64);
+        for (int i = 0; i < side * 64; i++) {
+            double total = at(x, i);
+            for (int j = 0; j < COUNT; j++)
+                total += at(x, j * 64 + i % 64) * at(y, i / 64 * 64 + j);
+            want(z, i, total);
+        }
+        LAUNCH((side == 32 ? small_tables_run : large_tables_run)(NULL, x->device, y->device, z->device, COUNT));
+    }
+}
+
 /* The kernel sees the number that was asked for, however many warps run it. */
 static void any_warps(void)
 {
-    for (int is_large = 0; is_large < 2; is_large++) {
-        const int count = is_large ? 16384 : 16;
+    static const struct {
+        int count, warps;
+        cudaError_t (*run)(cudaStream_t, const float *, float *);
+    } cases[] = {{16, 8, in_many_warps_run}, {16384, 1, in_few_warps_run}, {65536, 32, in_too_few_registers_run}};
+    for (int which = 0; which < 3; which++) {
+        const int count = cases[which].count;
         Array *x = input(FP32, count), *z = output(FP32, count);
         const double total = sum_of(x, 0, count, 1);
         for (int i = 0; i < count; i++)
-            want(z, i, at(x, i) - total + (is_large ? 1 : 8));
-        LAUNCH((is_large ? in_few_warps_run : in_many_warps_run)(NULL, x->device, z->device));
+            want(z, i, at(x, i) - total + cases[which].warps);
+        LAUNCH(cases[which].run(NULL, x->device, z->device));
     }
 }
 
@@ -130,5 +158,5 @@ static void streamed_rows(void)
     LAUNCH(streamed_rows_run(NULL, x->device, z->device, WIDTH));
 }
 
-TESTS(few_trips, running_totals, walking_store, masked_again, gathered_rows, recurrence, any_warps, powers,
-      scalar_of_one_element, streamed_rows)
+TESTS(few_trips, running_totals, walking_store, masked_again, gathered_rows, recurrence, running_backwards, lookups,
+      any_warps, powers, scalar_of_one_element, streamed_rows)

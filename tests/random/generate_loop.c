@@ -184,6 +184,29 @@ static void accumulate_reduction(Generator *generator, Node *total)
     append(generator, make_update(generator, total, make_binary(tree, operation, total, part)));
 }
 
+/* Adds lines of the total's shape, from blocks in scope: those made before the loop, or in it, or the total itself. */
+static void accumulate_lookups(Generator *generator, Node *total)
+{
+    Tree *tree = generator->tree;
+    Dice *dice = &generator->dice;
+    for (int count = between(dice, 1, 3); count > 0; count--) {
+        Node *source = random_variable(generator);
+        for (int attempt = 0; attempt < 8 && (!source || source == total || !broadcasts_to(total->form, source->form));
+             attempt++)
+            source = random_variable(generator);
+        Form line = with_element(total->form, I32);
+        const int axis = between(dice, 0, line.rank - 1);
+        line.bits[axis] = chance(dice, 80) ? 0 : line.bits[axis];
+        Node *indices =
+            chance(dice, 50) ? make_broadcast(tree, generator->loop->counter, line) : random_value(generator, line, 0);
+        indices = make_binary_with(tree, NODE_AND, indices, (1 << total->form.bits[axis]) - 1);
+        source = source && chance(dice, 90) ? adapt(generator, source, total->form) : total;
+        Node *found = make_node(tree, NODE_GATHER, with_element(line, total->form.element), source, indices, NULL);
+        found->axis = axis;
+        append(generator, make_update(generator, total, make_binary(tree, NODE_ADD, total, found)));
+    }
+}
+
 /* The loop changes `variable`, by `change`. */
 static void add_loop(Generator *generator, Node *variable, void (*change)(Generator *generator, Node *variable))
 {
@@ -238,6 +261,20 @@ void add_staged_loop(Generator *generator)
     const Form form = random_shape(generator, element, between(dice, 7, 11));
     Node *total = define(generator, generator->body, make_leaf(generator->tree, NODE_CONSTANT, form, 0));
     add_loop(generator, total, accumulate_loads);
+}
+
+void add_lookup_loop(Generator *generator)
+{
+    Dice *dice = &generator->dice;
+    /* Two of the largest tables are too many to stay in shared memory. */
+    const int bits = chance(dice, 15) ? 13 : between(dice, 4, 11);
+    const Form form = random_shape(generator, (Element)ONE_OF(dice, FP32, I32, I32, FP16, I64), bits);
+    for (int count = between(dice, 1, 2); count > 0; count--)
+        define(generator, generator->body, random_load(generator, form, true));
+    Node *total = define(generator, generator->body, make_leaf(generator->tree, NODE_CONSTANT, form, 1));
+    add_loop(generator, total, accumulate_lookups);
+    if (chance(dice, 30))
+        add_loop(generator, total, accumulate_lookups);
 }
 
 void add_dot_loop(Generator *generator)

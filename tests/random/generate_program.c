@@ -9,7 +9,7 @@ const char *const TRAIT_NAMES[NUM_TRAITS] = {
     "wraps",        "extremes",      "hashes",         "far_offsets",    "typed_loops",   "signed_steps",
     "in_place",     "written_tiles", "replacing_dots", "long_sums",      "zero_divisors", "nans",
     "large_blocks", "staged_loops",  "scanned_rows",   "small_operands", "many_programs", "plain_sums",
-    "neighbours",   "packed_tiles",  "gathered_tiles", "turned_tiles",
+    "neighbours",   "packed_tiles",  "gathered_tiles", "turned_tiles",   "lookups",
 };
 
 static const struct {
@@ -39,6 +39,7 @@ static const struct {
     [TRAIT_PACKED_TILES] = {15, true, NULL},
     [TRAIT_GATHERED_TILES] = {10, true, NULL},
     [TRAIT_TURNED_TILES] = {20, true, NULL},
+    [TRAIT_LOOKUPS] = {6, false, add_lookup_loop},
 };
 
 static bool has_trait(unsigned traits, int trait)

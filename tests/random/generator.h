@@ -29,6 +29,7 @@ typedef enum Trait {
     TRAIT_PACKED_TILES,   /* neighbouring elements of a dot's operand come from one word */
     TRAIT_GATHERED_TILES, /* an index of a dot's operand is taken apart, as a convolution's pixels are */
     TRAIT_TURNED_TILES,   /* a dot's operands have a stride for each axis, and lie in many orders */
+    TRAIT_LOOKUPS,        /* a loop gathers rows or columns, mostly from a block that it does not change */
     NUM_TRAITS
 } Trait;
 
@@ -114,6 +115,7 @@ void add_statement(Generator *generator);
 void add_plain_loop(Generator *generator);
 void add_total_loop(Generator *generator);
 void add_staged_loop(Generator *generator);
+void add_lookup_loop(Generator *generator);
 void add_dot_loop(Generator *generator);
 
 /* generate_alias.c */

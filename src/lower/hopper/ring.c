@@ -179,8 +179,7 @@ static void lower_role(Lowering *lowering)
     role.live = is_producer ? &roles->producer : &roles->consumer;
     role.layouts = is_producer ? roles->producer_layouts : role.form->layouts;
     role.values = arena_copy(arena, role.values, sizeof(Lowered) * (size_t)role.survey->kernel->num_values);
-    Expression *thread = make_literal(arena, "threadIdx.x");
-    declare_thread(&role, is_producer ? make_binary(arena, thread, "%", number(&role, WARPGROUP_THREADS)) : thread);
+    declare_thread(&role, !is_producer);
     if (is_producer)
         role.ring->warp = declare_group_number(&role, "own_warp|producer_warp", LANE_BITS);
     else
