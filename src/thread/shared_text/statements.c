@@ -70,8 +70,8 @@ static bool fit_head(const Joiner *joiner, const Slot *slot, const Statement *ow
         wanted.start = make_integer(joiner->arena, variable->length);
     }
     const bool is_test_or_pointer =
-        fitted.kind == STATEMENT_IF ||
-        (fitted.kind == STATEMENT_DECLARE && (variable->type.depth || c_type_equal(variable->type, C_BOOL)));
+        fitted.kind == STATEMENT_IF || (fitted.kind == STATEMENT_DECLARE && variable &&
+                                        (variable->type.depth || c_type_equal(variable->type, C_BOOL)));
     Expression **const olds[] = {&fitted.value, &fitted.target, &fitted.start, &fitted.step};
     Expression *const owns[] = {wanted.value, wanted.target, wanted.start, wanted.step};
     for (int i = 0; i < COUNT_OF(olds); i++) {
