@@ -105,7 +105,7 @@ void lower_ops(Lowering *lowering, const Op *first, const Op *end)
 void declare_thread(Lowering *lowering, bool starts_at_zero)
 {
     const int bits = lowering->layouts->num_thread_bits;
-    const bool states_range = starts_at_zero && lowering->form->techniques.is_tuned;
+    const bool states_range = starts_at_zero && lowering->form->bounds_thread;
     Expression *own = make_literal(lowering->arena, "threadIdx.x");
     if (states_range || !starts_at_zero)
         own = make_binary(lowering->arena, own, "%", number(lowering, 1 << bits));

@@ -1,6 +1,7 @@
 #include "plan/candidate.h"
 
 #include "base/bits.h"
+#include "ir/view.h"
 #include "layout/repeated_loads.h"
 #include "plan/accesses.h"
 #include "plan/box_store.h"
@@ -13,6 +14,29 @@
 #include "plan/roles.h"
 #include "plan/warps.h"
 #include "thread/registers.h"
+
+/* As `tl.arange(0, 16384) < 11008` does. */
+static bool masks_last_quarter(const Op *op, int threads)
+{
+    Value *low = NULL, *high = NULL;
+    int64_t bound = 0;
+    if (!op->results.count || !is_integer_ordering(result(op), &low, &high) ||
+        !is_made_by(without_views(low), OP_ARANGE))
+        return false;
+    const int extent = 1 << value_bits(without_views(low));
+    return is_integer_constant(without_views(high), &bound) && extent >= 4 * threads && bound <= extent - extent / 4;
+}
+
+/* With the range, nvcc drops the work of elements that a constant masks, and simplifies the places in a portable dot's
+ * tiles. Other functions were measured to lose as often as they gain. */
+static bool gains_from_thread_range(const Form *form)
+{
+    const Survey *survey = form->survey;
+    bool gains = has_op(survey, OP_DOT);
+    for (int i = 0; i < survey->ops.count && !gains; i++)
+        gains = masks_last_quarter(survey->ops.items[i], form->threads);
+    return gains && form->techniques.is_tuned && !form->target->generation;
+}
 
 static Form *start_form(const Planner *planner, const Candidate *candidate)
 {
@@ -38,6 +62,7 @@ static Form *start_form(const Planner *planner, const Candidate *candidate)
         .dots = NEW_ARRAY(arena, DotForm *, kernel->num_ops),
         .loops = NEW_ARRAY(arena, LoopForm *, kernel->num_ops),
         .running_totals = NEW_ARRAY(arena, const Value *, kernel->num_ops)};
+    form->bounds_thread = gains_from_thread_range(form);
     return form;
 }
 

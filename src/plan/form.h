@@ -198,6 +198,7 @@ typedef struct Form {
     uint32_t reversed_axes; /* of the grid: their programs start from the far end */
     int least_blocks[2];    /* on a multiprocessor, for which ptxas is to save registers, by ALIGNED; or 0 */
     bool is_crowded;        /* its speed depends on how evenly its blocks are spread over the multiprocessors */
+    bool bounds_thread;     /* nvcc is told the range of a thread's number, which it does not know */
     bool keeps_tables;      /* what a loop gathers from stays in shared memory for all its trips */
     bool starts_early;      /* while the stream's previous kernel is ending */
 

@@ -496,7 +496,7 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
     } else {
         // The consumers do all else.
         raise_register_limit<120>();
-        const int t = threadIdx.x % 128; // the % changes nothing, but tells nvcc the range
+        const int t = threadIdx.x;
         const int lane = t % 32;
         const int warp = t / 32;
         for (uint32_t program = range.x + blockIdx.x; program < range.y; program += gridDim.x) {

@@ -76,7 +76,7 @@ static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const 
 static __global__ void __launch_bounds__(128) softmax_kernel(const float *x_ptr, float *y_ptr, int stride, int width)
 {
     extern __shared__ __align__(1024) char shared_memory[];
-    const int t = threadIdx.x % 128; // the % changes nothing, but tells nvcc the range
+    const int t = threadIdx.x;
     const int lane = t % 32;
     wait_for_earlier_kernels(); // this one may have started while the last was ending
 
@@ -144,7 +144,7 @@ static __global__ void __launch_bounds__(128) softmax_kernel_whole(const float *
         int width)
 {
     extern __shared__ __align__(1024) char shared_memory[];
-    const int t = threadIdx.x % 128; // the % changes nothing, but tells nvcc the range
+    const int t = threadIdx.x;
     const int lane = t % 32;
     wait_for_earlier_kernels(); // this one may have started while the last was ending
 

@@ -129,6 +129,16 @@ static void any_warps(void)
     }
 }
 
+static void constant_mask(void)
+{
+    for (int width = 3000; width <= 4000; width += 1000) {
+        Array *x = input(FP32, width), *z = output(FP32, width);
+        for (int i = 0; i < width; i++)
+            want(z, i, at(x, i) * at(x, i));
+        LAUNCH((width == 3000 ? short_row_run : long_row_run)(NULL, x->device, z->device));
+    }
+}
+
 static void powers(void)
 {
     Array *x = input(FP32, 64), *z = output(FP32, 128);
@@ -159,4 +169,4 @@ static void streamed_rows(void)
 }
 
 TESTS(few_trips, running_totals, walking_store, masked_again, gathered_rows, recurrence, running_backwards, lookups,
-      any_warps, powers, scalar_of_one_element, streamed_rows)
+      any_warps, constant_mask, powers, scalar_of_one_element, streamed_rows)
