@@ -2,6 +2,7 @@
 
 #include "ir/view.h"
 #include "layout/dot_layout.h"
+#include "plan/kept_operands.h"
 
 enum { FMA_SLICE_BITS = 2, MAX_UNROLLED_FMAS = 1024, MIN_UNROLLED_FMAS = 256 };
 enum { MAX_PARTIAL_N_BITS = 7, MAX_OPS_OF_OPERAND = 256 };
@@ -166,19 +167,22 @@ static bool suits_pairs(const Form *form, const Op *dot)
            form->layouts->homes[without_views(left.value)->id] && is_at_hand(form, &left);
 }
 
-static DotSide plan_fragments(const Form *form, const Op *dot, int index, bool takes_pairs)
+static DotSide fragments_from_tile(const Form *form, const Op *dot, int index, bool takes_pairs)
 {
     DotSide side = fragments_of(form, dot, index, takes_pairs);
     const int bits = element_bits(side.value), own = side.first_own;
-    if (is_at_hand(form, &side))
-        return side;
-
     give_tile(form, dot, &side);
     const bool is_direct = !takes_pairs && lies_at(&side, side.first_k, VECTOR_BYTE_BITS - bits, 0);
     side.transposes = !is_direct && bits == 1 && lies_at(&side, own, MATRIX_ROW_BITS, 0);
     side.source = is_direct || side.transposes ? FROM_MATRICES : FROM_ELEMENTS;
     side.matrix_bits = side.source == FROM_MATRICES ? minimum(side.words.count, 2) : 0;
     return side;
+}
+
+static DotSide plan_fragments(const Form *form, const Op *dot, int index, bool takes_pairs)
+{
+    const DotSide side = fragments_of(form, dot, index, takes_pairs);
+    return is_at_hand(form, &side) ? side : fragments_from_tile(form, dot, index, takes_pairs);
 }
 
 /* Has the unit read the side's tile itself, if it can. One instruction covers `own_bits` of the side's M or N. */
@@ -340,6 +344,14 @@ void plan_dots(Form *form)
         const DotForm plan = plan_dot(form, op);
         form->dots[op->id] = arena_copy(survey->kernel->arena, &plan, sizeof plan);
         form->has_async_multiplies |= plan.unit->reads_shared_memory;
+    }
+    for (int i = 0; i < survey->ops.count; i++) {
+        const Op *op = survey->ops.items[i];
+        if (!may_lose_left_operand(form, op))
+            continue;
+        DotForm *plan = form->dots[op->id];
+        plan->sides[0] = fragments_from_tile(form, op, 0, false);
+        describe_side(&plan->sides[0], plan->unit->m_bits);
     }
 }
 
