@@ -112,7 +112,7 @@ static void add_op(const Costing *costing, const Op *op, Work *work)
         work->has_loads |= op->kind == OP_LOAD;
     } else if (op->kind == OP_REDUCE || op->kind == OP_SCAN) {
         work->arithmetic += count_elements(costing, operand(op, 0)) / SIMPLE_OPERATIONS;
-        if (!costing->form->running_totals[op->id]) {
+        if (!costing->form->reductions[op->id].running_total) {
             work->arithmetic += (double)LANE_BITS * costing->threads / SHUFFLED_WORDS;
             work->waits += REDUCTION_WAIT;
         }

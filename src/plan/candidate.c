@@ -11,6 +11,7 @@
 #include "plan/narrow.h"
 #include "plan/order.h"
 #include "plan/overtaking.h"
+#include "plan/reductions.h"
 #include "plan/roles.h"
 #include "plan/warps.h"
 #include "thread/registers.h"
@@ -61,7 +62,7 @@ static Form *start_form(const Planner *planner, const Candidate *candidate)
         .accesses = NEW_ARRAY(arena, AccessForm *, kernel->num_ops),
         .dots = NEW_ARRAY(arena, DotForm *, kernel->num_ops),
         .loops = NEW_ARRAY(arena, LoopForm *, kernel->num_ops),
-        .running_totals = NEW_ARRAY(arena, const Value *, kernel->num_ops)};
+        .reductions = NEW_ARRAY(arena, ReductionForm, kernel->num_ops)};
     form->bounds_thread = gains_from_thread_range(form);
     return form;
 }
@@ -100,6 +101,7 @@ static Refusal plan_form(const Planner *planner, const Candidate *candidate, For
     plan_checks(form, planner->promised, candidate->serves_any_arguments);
     plan_accesses(form);
     plan_dots(form);
+    plan_reductions(form);
     plan_loops(form);
     if (roles) {
         refusal = size_roles(form, roles, candidate->stages, candidate->blocks, candidate->registers);

@@ -148,11 +148,20 @@ typedef struct DotForm {
     int n_bits;          /* the columns of one instruction */
     int unrolled_bits;   /* of the loop over slices */
     bool is_by_elements; /* one sum after another, with every factor read from its tile */
+    bool zigzags;        /* without tensor cores: every other row of a thread's sums is taken backwards */
     /* The unit's sums of fp8 are narrow. If the source asks for more, this many slices go into a partial sum. */
     bool has_partial_sums;
     int partial_bits;
     Refusal refusal; /* of the target's own unit, if this is a lesser one */
 } DotForm;
+
+typedef struct ReductionForm {
+    const Value *running_total; /* if threads finish it only after its loop: the loop's result */
+    /* If its operand is `unscaled * factor`, and only the extreme is multiplied. That takes a positive, finite factor.
+     */
+    Value *unscaled, *factor;
+    bool tests_factor;
+} ReductionForm;
 
 typedef struct LoopForm {
     bool asks_to_unroll;
@@ -182,6 +191,7 @@ typedef struct Roles {
     bool is_persistent;      /* a CUDA block runs many programs in turn */
     bool is_mirrored;        /* and takes them from both ends of the grid, since their lengths rise along it */
     bool is_gated;           /* the producer starts no loop before the consumers have come to it */
+    bool waits_late;         /* the producer works out its addresses before it waits for the stream's last kernel */
     bool arrives_by_threads; /* each consumer frees a stage itself, and not one lane for its warp */
     const Op *paired_loop;   /* for whose sake two blocks may fetch the tiles that they have in common once; or NULL */
     const Op *split_loop;    /* that the blocks of a cluster may share; or NULL */
@@ -218,7 +228,7 @@ typedef struct Form {
     AccessForm **accesses;     /* by op id, as are the rest */
     DotForm **dots;
     LoopForm **loops;
-    const Value **running_totals; /* of a reduction that threads finish only after its loop: the loop's result */
+    ReductionForm *reductions;
 } Form;
 
 static inline Packing form_packing(const Form *form)

@@ -164,38 +164,11 @@ static void plan_ring(const Form *form, const Op *loop, LoopForm *plan)
     plan->guards_count = plan->product && may_count_past_limit(form, loop);
 }
 
-/* For `total += sum(x)` in a loop that makes no other use of either: the loop's result for `total`. Else NULL. */
-static const Value *running_total(const Form *form, const Op *op)
-{
-    const Survey *survey = form->survey;
-    const Op *loop = op->parent->parent, *combiner = simple_combiner(op);
-    if (!form->techniques.is_tuned || !combiner || !loop || !is_counted_loop(loop) || !has_one_user(survey, result(op)))
-        return NULL;
-    const Op *update = surveyed(survey, result(op))->users.items[0];
-    if (update->kind != combiner->kind || update->parent != op->parent)
-        return NULL;
-    const Value *total = operand(update, operand(update, 0) == result(op));
-    if (!is_only_updated(survey, total, update) || is_block(total) != is_block(result(op)))
-        return NULL;
-    /* Every thread starts from the first value, so that must not count twice. */
-    const bool may_repeat =
-        update->kind == OP_MINIMUM || update->kind == OP_MAXIMUM ||
-        (update->kind == OP_ADD && is_zero_constant(operand(loop, LOOP_INITIAL + total->index - 1)));
-    const Layout *const *homes = form->layouts->homes;
-    const bool stays = !is_block(total) || (layout_equal(natural_layout(form->layouts, total), homes[result(op)->id]) &&
-                                            layout_equal(homes[result(update)->id], homes[result(op)->id]));
-    const bool crosses_threads = layout_thread_set(form->layouts->of_ops[op->id], 0, MAX_THREAD_BITS) &
-                                 axis_bits(operand(op, 0)->type.shape, op->as.fold.axis);
-    return may_repeat && stays && crosses_threads ? loop->results.items[total->index - 1] : NULL;
-}
-
 void plan_loops(Form *form)
 {
     const Survey *survey = form->survey;
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
-        if (op->kind == OP_REDUCE)
-            form->running_totals[op->id] = running_total(form, op);
         if (!is_counted_loop(op))
             continue;
         LoopForm *plan = form->loops[op->id] = NEW(survey->kernel->arena, LoopForm);

@@ -108,7 +108,8 @@ static void print_op(Text *text, const DeviceFunction *function, const Op *op)
 {
     const Form *form = function->form;
     const LoopForm *loop = op->kind == OP_PIPELINE && !form->roles ? form->loops[op->id] : NULL;
-    if (!loop && !form->accesses[op->id] && !form->dots[op->id] && !form->running_totals[op->id])
+    const ReductionForm *reduction = &form->reductions[op->id];
+    if (!loop && !form->accesses[op->id] && !form->dots[op->id] && !reduction->running_total && !reduction->unscaled)
         return;
     text_format(text, "  line %d: ", op->span.source ? span_line(op->span) : 0);
     if (loop)
@@ -119,7 +120,8 @@ static void print_op(Text *text, const DeviceFunction *function, const Op *op)
     else if (form->dots[op->id])
         print_dot(text, form->dots[op->id]);
     else
-        text_append(text, "reduction: finished after its loop\n");
+        text_format(text, "reduction: %s\n",
+                    reduction->running_total ? "finished after its loop" : "scaled afterwards");
 }
 
 static void print_function(Text *text, const DeviceFunction *function)

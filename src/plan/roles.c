@@ -138,13 +138,14 @@ Refusal split_roles(const Form *form, Roles *roles)
     if (refusal.reason)
         return refusal;
     *roles = (Roles){find_liveness(kernel, is_producer_effect), find_liveness(kernel, is_consumer_effect),
-                     .is_persistent = true};
+                     .is_persistent = true, .waits_late = form->starts_early};
     Lengths lengths = LENGTHS_ALIKE;
     for (int i = 0; i < survey->ops.count; i++) {
         const Op *op = survey->ops.items[i];
         const bool orders_later_loops = holds_back_loads(survey, op) || (is_ordering_atomic(op) && !is_in_pipeline(op));
         roles->is_gated |= orders_later_loops && fetch_follows(roles, op);
         roles->is_persistent &= !may_synchronise(op);
+        roles->waits_late &= op->kind != OP_LOAD || !roles->producer.ops[op->id];
         for (int j = 0; op->kind == OP_PIPELINE && j < LOOP_INITIAL; j++)
             lengths = maximum(lengths, find_lengths(operand(op, j), MAX_BOUND_DEPTH));
     }
@@ -338,7 +339,7 @@ Refusal size_roles(const Form *form, Roles *roles, int stages, int blocks, int r
         if (op->kind == OP_PIPELINE)
             roles->stage_bytes = maximum(roles->stage_bytes, form->loops[op->id]->stage_bytes);
         reads_copies |= op->kind == OP_PIPELINE && form->loops[op->id]->reads_copies;
-        reduces_in_loop |= op->kind == OP_REDUCE && is_in_pipeline(op) && !form->running_totals[op->id];
+        reduces_in_loop |= op->kind == OP_REDUCE && is_in_pipeline(op) && !form->reductions[op->id].running_total;
         has_tall_dot |= op->kind == OP_DOT && dot_shape(op).m >= form->target->matrix->m_bits;
     }
     if (!has_tall_dot && roles->stage_bytes < LARGE_STAGE_BYTES)

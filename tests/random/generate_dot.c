@@ -149,3 +149,55 @@ void add_lone_dot(Generator *generator)
     Node *accumulator = chance(&generator->dice, 30) ? random_load(generator, form, true) : NULL;
     define(generator, generator->body, random_dot(generator, form, accumulator, 1));
 }
+
+static Node *plain_dot(Generator *generator, Form form, Node *left, Node *accumulator)
+{
+    Form right = with_element(form, left->form.element);
+    right.bits[0] = left->form.bits[1];
+    return make_node(generator->tree, NODE_DOT, form, left, random_tile(generator, right), accumulator);
+}
+
+/* Small enough to be exact in fp16, and in the sums of the next dot. */
+static Node *clamped_to_half(Tree *tree, Node *value)
+{
+    return make_cast(tree, make_binary_with(tree, NODE_MINIMUM, make_binary_with(tree, NODE_MAXIMUM, value, -8), 8),
+                     FP16);
+}
+
+/* They are made before the loop, and often by a dot, so that they start out in registers. */
+static Node *make_queries(Generator *generator, Form form)
+{
+    Loop *loop = generator->loop;
+    const NodeList visible = generator->visible;
+    NodeList *body = generator->body;
+    generator->loop = NULL;
+    generator->body = loop->before;
+    generator->visible = (NodeList){0};
+    Node *queries = random_tile(generator, with_element(form, FP16));
+    if (chance(&generator->dice, 60))
+        queries = clamped_to_half(generator->tree, plain_dot(generator, form, queries, NULL));
+    queries = define(generator, generator->body, queries);
+    generator->visible = visible;
+    generator->body = body;
+    generator->loop = loop;
+    return queries;
+}
+
+void accumulate_attention(Generator *generator, Node *total)
+{
+    Tree *tree = generator->tree;
+    Dice *dice = &generator->dice;
+    Form form = total->form;
+    Node *queries = make_queries(generator, form);
+    form.bits[1] = chance(dice, 60) ? form.bits[1] : between(dice, 4, 7);
+    Node *scale = chance(dice, 70) ? make_cast(tree, random_scalar(generator, -2, 2, 1), FP32)
+                                   : make_leaf(tree, NODE_CONSTANT, scalar_form(FP32), between(dice, -2, 3));
+    Node *scores = make_binary(tree, NODE_MULTIPLY, plain_dot(generator, form, queries, NULL), scale);
+    scores = define(generator, generator->body, scores);
+    Node *peak = make_node(tree, NODE_REDUCE, without_axis(form, 1), scores, NULL, NULL);
+    peak->number = ONE_OF(dice, COMBINE_MAXIMUM, COMBINE_MAXIMUM, COMBINE_MINIMUM);
+    peak->axis = 1;
+    peak = make_reshape(tree, peak, with_axis(peak->form, 1, 0));
+    Node *weights = clamped_to_half(tree, make_binary(tree, NODE_SUBTRACT, scores, peak));
+    append(generator, make_update(generator, total, plain_dot(generator, total->form, weights, total)));
+}

@@ -158,7 +158,7 @@ static void expose_pointers(Generator *generator, const Loop *loop)
     }
 }
 
-/* `total += sum(x)`, or the same with a minimum or maximum. x may be an outer product of small loads. */
+/* `total += sum(x)`, or a minimum or maximum. x may be an outer product, and the total may first be scaled. */
 static void accumulate_reduction(Generator *generator, Node *total)
 {
     Tree *tree = generator->tree;
@@ -181,7 +181,11 @@ static void accumulate_reduction(Generator *generator, Node *total)
     const Operation operation = part->number == COMBINE_SUM       ? NODE_ADD
                                 : part->number == COMBINE_MINIMUM ? NODE_MINIMUM
                                                                   : NODE_MAXIMUM;
-    append(generator, make_update(generator, total, make_binary(tree, operation, total, part)));
+    Node *kept = total;
+    if (element_is_float(total->form.element) && chance(dice, 40))
+        kept = make_binary(tree, NODE_MULTIPLY, total,
+                           make_leaf(tree, NODE_CONSTANT, scalar_form(total->form.element), ONE_OF(dice, 1, -2, 4)));
+    append(generator, make_update(generator, total, make_binary(tree, operation, kept, part)));
 }
 
 /* Adds lines of the total's shape, from blocks in scope: those made before the loop, or in it, or the total itself. */
@@ -294,6 +298,17 @@ void add_dot_loop(Generator *generator)
         store(generator, adapt(generator, total, with_element(form, FP16)));
     else if (generator->nesting || chance(&generator->dice, 30))
         store(generator, adapt(generator, total, with_element(form, chance(&generator->dice, 50) ? FP16 : FP32)));
+}
+
+void add_attention_loop(Generator *generator)
+{
+    Dice *dice = &generator->dice;
+    Form form = {.element = FP32, .rank = 2};
+    form.bits[0] = ONE_OF(dice, 4, 6, 6, 6, 7);
+    form.bits[1] = ONE_OF(dice, 4, 5, 6, 6);
+    Node *total = define(generator, generator->body, make_leaf(generator->tree, NODE_CONSTANT, form, 0));
+    add_loop(generator, total, accumulate_attention);
+    store(generator, total);
 }
 
 void add_total_loop(Generator *generator)

@@ -9,7 +9,7 @@ const char *const TRAIT_NAMES[NUM_TRAITS] = {
     "wraps",        "extremes",      "hashes",         "far_offsets",    "typed_loops",   "signed_steps",
     "in_place",     "written_tiles", "replacing_dots", "long_sums",      "zero_divisors", "nans",
     "large_blocks", "staged_loops",  "scanned_rows",   "small_operands", "many_programs", "plain_sums",
-    "neighbours",   "packed_tiles",  "gathered_tiles", "turned_tiles",   "lookups",
+    "neighbours",   "packed_tiles",  "gathered_tiles", "turned_tiles",   "lookups",       "attention",
 };
 
 static const struct {
@@ -40,6 +40,7 @@ static const struct {
     [TRAIT_GATHERED_TILES] = {10, true, NULL},
     [TRAIT_TURNED_TILES] = {20, true, NULL},
     [TRAIT_LOOKUPS] = {6, false, add_lookup_loop},
+    [TRAIT_ATTENTION] = {5, false, add_attention_loop},
 };
 
 static bool has_trait(unsigned traits, int trait)

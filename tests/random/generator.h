@@ -30,6 +30,7 @@ typedef enum Trait {
     TRAIT_GATHERED_TILES, /* an index of a dot's operand is taken apart, as a convolution's pixels are */
     TRAIT_TURNED_TILES,   /* a dot's operands have a stride for each axis, and lie in many orders */
     TRAIT_LOOKUPS,        /* a loop gathers rows or columns, mostly from a block that it does not change */
+    TRAIT_ATTENTION,      /* in a loop, one dot's scaled scores are reduced, and go into a second dot */
     NUM_TRAITS
 } Trait;
 
@@ -117,6 +118,7 @@ void add_total_loop(Generator *generator);
 void add_staged_loop(Generator *generator);
 void add_lookup_loop(Generator *generator);
 void add_dot_loop(Generator *generator);
+void add_attention_loop(Generator *generator);
 
 /* generate_alias.c */
 /* The same array as a parameter, or often another parameter that is given it. */
@@ -161,6 +163,8 @@ Node *random_scales(Generator *generator, Form form);
 /* A product whose rows, columns or whole are scaled by small loads. */
 Node *scaled_dot(Generator *generator, Form form);
 void add_lone_dot(Generator *generator);
+/* Adds to `total` as attention does, but for the exponential, which is not exact. */
+void accumulate_attention(Generator *generator, Node *total);
 
 /* generate_place.c */
 Node *new_scalar(Generator *generator, const int values[NUM_LAUNCHES]);
