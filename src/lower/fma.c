@@ -105,6 +105,30 @@ static Variable *open_slices(Lowering *lowering, int bits, int unrolled_bits)
     return slice;
 }
 
+/* Opens the loops over a thread's rows and columns. */
+static Point iterate_sums(Lowering *lowering, const Op *dot, const BitList *registers)
+{
+    Arena *arena = lowering->arena;
+    const uint32_t in_columns = bit_range(0, dot_shape(dot).n);
+    const BitList rows = list_filter(registers, ~in_columns), columns = list_filter(registers, in_columns);
+    Point point = {0};
+    Variable *row = iterate(lowering, &point, &rows, "m|tile_m");
+    if (!lowering->form->dots[dot->id]->zigzags) {
+        iterate(lowering, &point, &columns, "n|tile_n");
+        return point;
+    }
+    Variable *counter = counter_create(lowering, ELEMENT_COUNTER, columns.count);
+    open_counter(lowering, counter, 0);
+    Expression *is_odd = make_binary(arena, use(lowering, row), "%", number(lowering, 2));
+    Expression *back = make_binary(arena, number(lowering, (1 << columns.count) - 1), "-", use(lowering, counter));
+    Variable *column =
+        declare(lowering, C_INT, "n|tile_n", 0, make_select(arena, is_odd, back, use(lowering, counter)));
+    annotate(lowering->body->last, "a zigzag, so that each product shares a factor with the last");
+    column->range_bits = columns.count;
+    bind_bits(&point, &columns, column);
+    return point;
+}
+
 static void multiply_by_outer_products(Lowering *lowering, const Op *dot, const Storage *total)
 {
     Operand operands[2];
@@ -120,10 +144,7 @@ static void multiply_by_outer_products(Lowering *lowering, const Op *dot, const 
 
     Variable *depth = counter_create(lowering, "k|depth|d", slice_bits);
     open_counter(lowering, depth, 0);
-    Point point = {0};
-    const uint32_t columns = bit_range(0, dot_shape(dot).n);
-    iterate_tiles(lowering, &point, &total->layout.registers, ~columns, "m|tile_m");
-    iterate_tiles(lowering, &point, &total->layout.registers, columns, "n|tile_n");
+    const Point point = iterate_sums(lowering, dot, &total->layout.registers);
     Expression *factors[2];
     for (int i = 0; i < 2; i++) {
         const DotSide *side = &operands[i].side;

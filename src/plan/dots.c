@@ -4,7 +4,7 @@
 #include "layout/dot_layout.h"
 #include "plan/kept_operands.h"
 
-enum { FMA_SLICE_BITS = 2, MAX_UNROLLED_FMAS = 1024, MIN_UNROLLED_FMAS = 256 };
+enum { FMA_SLICE_BITS = 2, MAX_UNROLLED_FMAS = 1024, MIN_UNROLLED_FMAS = 256, MIN_ZIGZAG_BITS = 3 };
 enum { MAX_PARTIAL_N_BITS = 7, MAX_OPS_OF_OPERAND = 256 };
 
 static int element_bits(const Value *value)
@@ -300,6 +300,10 @@ static void plan_fmas(const Form *form, const Op *dot, DotForm *plan)
     const int per_slice = 1 << (layout->registers.count + slice_bits);
     plan->unrolled_bits = trailing_zeros((uint64_t)maximum(unrolled_fmas(form) / per_slice, 1));
     plan->is_by_elements = !form->techniques.has_register_tiles;
+    /* A factor that the last instruction read needs no bank of registers. Only large tiles are bound by those. */
+    const int column_bits = list_filter(&layout->registers, bit_range(0, dot_shape(dot).n)).count;
+    plan->zigzags = form->techniques.is_tuned && type_is(result(dot)->type, SCALAR_FP32) &&
+                    minimum(column_bits, layout->registers.count - column_bits) >= MIN_ZIGZAG_BITS;
     plan->unit = &matrix_units[MATRIX_FMA];
 }
 

@@ -118,9 +118,11 @@ static void chained(void)
 
 static void turned(void)
 {
-    const Matrix a = matrix(FP32, 64, 32, BY_COLUMNS, 0), b = by_rows(FP32, 32, 64), c = result(64, 64);
-    want_product(c, a, b);
-    LAUNCH(turned_run(NULL, a.array->device, b.array->device, c.array->device));
+    for (int zigzags = 0; zigzags < 2; zigzags++) {
+        const Matrix a = matrix(FP32, 64, 32, BY_COLUMNS, 0), b = by_rows(FP32, 32, 64), c = result(64, 64);
+        want_product(c, a, b);
+        LAUNCH((zigzags ? zigzag_run : turned_run)(NULL, a.array->device, b.array->device, c.array->device));
+    }
 }
 
 static void rescaled(void)
