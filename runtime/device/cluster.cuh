@@ -19,10 +19,7 @@ HOPPER_HELPER bool is_paired()
 
 // modelled helper: sync_cluster
 // __syncthreads for all threads of the cluster that have not returned.
-HOPPER_HELPER void sync_cluster()
-{
-    asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
-}
+HOPPER_HELPER void sync_cluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
 
 // modelled helper: load16_from_block
 // Reads what another block of the cluster has at this place in its own shared memory.
@@ -221,8 +218,7 @@ static cudaError_t launch_split(cudaLaunchConfig_t config, unsigned programs, in
     unsigned size = rest ? 16 : 1;
     while (size > 1 && resident_clusters(kernel, config.blockDim, size) < rest)
         size--;
-    const int64_t trips_then =
-        trips / size + (rest < programs ? 2 : 1) * cost_in_trips; // a second launch costs as much
+    const int64_t trips_then = trips / size + (rest < programs ? 2 : 1) * cost_in_trips; // a second launch doubles it
     const bool splits = size > 1 && (B2CU_ALWAYS_RESHAPE || trips_then <= trips - trips / 8);
     const unsigned whole = splits ? programs - rest : programs;
     config.gridDim.x = config.gridDim.x < whole ? config.gridDim.x : whole;

@@ -56,6 +56,10 @@ template <typename Kernel> static int resident_blocks(Kernel kernel, int threads
     return multiprocessors * each;
 }
 
+// modelled helper: wait_for_earlier_writes
+// wait_for_earlier_kernels for a producer, which leaves it to the consumers to let the next kernel start.
+HOPPER_HELPER void wait_for_earlier_writes() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+
 // modelled helper: elect_lane
 // True in one lane of the warp. Unlike a test of the lane's number, it tells ptxas that no other lane follows.
 HOPPER_HELPER bool elect_lane()

@@ -101,8 +101,7 @@ static __device__ __forceinline__ int swizzle_from(int row, int column, int down
 static __device__ __forceinline__ void copy16_async_if(void *shared_to, const void *global_from, int valid_bytes,
                                                        bool condition);
 
-// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
-// wait_for_earlier_kernels.
+// Launches a kernel that calls wait_for_earlier_kernels. If the GPU can, it starts while the one before it is ending.
 template <typename Kernel, typename... Arguments>
 static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments);
 

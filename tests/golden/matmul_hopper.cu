@@ -81,19 +81,6 @@ HOPPER_HELPER void prefetch_map(const CUtensorMap *map)
     asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory");
 }
 
-// Returns when they have ended and their writes are visible. The next kernel may start early only if this one's blocks
-// each have a multiprocessor. Otherwise its blocks would start in the gaps, and end up unevenly spread.
-[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels_in_crowd()
-{
-#if __CUDA_ARCH__ >= 900
-    unsigned multiprocessors;
-    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-    if (gridDim.x * gridDim.y * gridDim.z <= multiprocessors)
-        asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
 // The warpgroup keeps N registers for each thread, and leaves the rest to the block's other warpgroups.
 template <int N> HOPPER_HELPER void lower_register_limit()
 {
@@ -108,6 +95,9 @@ HOPPER_HELPER void mbarrier_wait(uint64_t *barrier, int parity)
                  : "r"(shared_address(barrier)), "r"(parity)
                  : "memory");
 }
+
+// wait_for_earlier_kernels for a producer, which leaves it to the consumers to let the next kernel start.
+HOPPER_HELPER void wait_for_earlier_writes() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 
 // True in one lane of the warp. Unlike a test of the lane's number, it tells ptxas that no other lane follows.
 HOPPER_HELPER bool elect_lane()
@@ -158,6 +148,19 @@ template <int PENDING> static __device__ __forceinline__ void async_wait()
 HOPPER_HELPER void mbarrier_arrive(uint64_t *barrier)
 {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
+}
+
+// Returns when they have ended and their writes are visible. The next kernel may start early only if this one's blocks
+// each have a multiprocessor. Otherwise its blocks would start in the gaps, and end up unevenly spread.
+[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels_in_crowd()
+{
+#if __CUDA_ARCH__ >= 900
+    unsigned multiprocessors;
+    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    if (gridDim.x * gridDim.y * gridDim.z <= multiprocessors)
+        asm volatile("griddepcontrol.launch_dependents;");
+#endif
 }
 
 // The warpgroup waits until others have left it enough to have N registers for each thread.
@@ -331,8 +334,7 @@ template <bool MAY_PAIR, typename Kernel, typename... Arguments>
 static cudaError_t launch_split(cudaLaunchConfig_t config, unsigned programs, int64_t trips, int cost_in_trips,
                                 Kernel kernel, const Arguments &...arguments);
 
-// Launches the kernel. Where the GPU can, it starts while the stream's previous kernel is ending, so it must call
-// wait_for_earlier_kernels.
+// Launches a kernel that calls wait_for_earlier_kernels. If the GPU can, it starts while the one before it is ending.
 template <typename Kernel, typename... Arguments>
 static cudaError_t launch_early(cudaLaunchConfig_t config, Kernel kernel, const Arguments &...arguments);
 
@@ -432,7 +434,6 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
         prefetch_map(&b_ptr_map);
     }
     __syncthreads(); // the mbarriers are set up
-    wait_for_earlier_kernels_in_crowd();
     int stage = 0;
     int phase = 0;
     if (threadIdx.x >= 128) {
@@ -453,6 +454,7 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
                 __half *a_tile = (__half *)&ring[stage * STAGE_BYTES];
                 __half *b_tile = (__half *)&ring[stage * STAGE_BYTES + A_BYTES];
                 mbarrier_wait(&emptied[stage], phase ^ 1); // the stage is free
+                wait_for_earlier_writes();
 
                 // 7: a = tl.load(a_ptr + trip * 1024 + tile)
                 const __half *a_base = a_ptr + trip_ahead * 1024;
@@ -495,6 +497,7 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
         }
     } else {
         // The consumers do all else.
+        wait_for_earlier_kernels_in_crowd();
         raise_register_limit<120>();
         const int t = threadIdx.x;
         const int lane = t % 32;
@@ -628,10 +631,7 @@ static __device__ __forceinline__ void copy16_async(void *shared_to, const void 
 }
 
 // __syncthreads for all threads of the cluster that have not returned.
-HOPPER_HELPER void sync_cluster()
-{
-    asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
-}
+HOPPER_HELPER void sync_cluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
 
 // Reads what another block of the cluster has at this place in its own shared memory.
 HOPPER_HELPER void load16_from_block(void *to, const void *shared, int rank)
@@ -867,8 +867,7 @@ static cudaError_t launch_split(cudaLaunchConfig_t config, unsigned programs, in
     unsigned size = rest ? 16 : 1;
     while (size > 1 && resident_clusters(kernel, config.blockDim, size) < rest)
         size--;
-    const int64_t trips_then =
-        trips / size + (rest < programs ? 2 : 1) * cost_in_trips; // a second launch costs as much
+    const int64_t trips_then = trips / size + (rest < programs ? 2 : 1) * cost_in_trips; // a second launch doubles it
     const bool splits = size > 1 && (B2CU_ALWAYS_RESHAPE || trips_then <= trips - trips / 8);
     const unsigned whole = splits ? programs - rest : programs;
     config.gridDim.x = config.gridDim.x < whole ? config.gridDim.x : whole;

@@ -104,7 +104,9 @@ void Program::thread_main()
 {
     Program &program = *running_program;
     program.launch->body(program.launch->closure);
-    program.check_has_waited(0);
+    // A launch that ended before the earlier one would break the stream's order. One thread of a block prevents that.
+    if (program.thread->number == 0)
+        program.check_has_waited(0);
     program.thread->finished = true;
     program.finished++;
     program.launch->progress++;
@@ -444,6 +446,11 @@ int __syncthreads_or(int predicate, int line)
 void wait_for_earlier_kernels()
 {
     b2cu_cpu::current_program().thread->is_early = false;
+}
+
+void wait_for_earlier_writes()
+{
+    wait_for_earlier_kernels();
 }
 
 void wait_for_earlier_kernels_in_crowd()

@@ -31,6 +31,8 @@ static void begin_ring_trip(Lowering *lowering, const Op *loop)
     write_statement(lowering, (Statement){.kind = STATEMENT_EVALUATE,
                                           .value = wait,
                                           .comment = ring->is_producer ? "the stage is free" : "its tiles are in"});
+    if (ring->is_producer && lowering->form->roles->waits_late)
+        write_action(lowering, HELPER_WAIT_FOR_EARLIER_WRITES);
     if (!ring->is_producer && lowering->form->loops[loop->id]->fences_copies) {
         write_action(lowering, HELPER_FENCE_ASYNC_PROXY);
         annotate(lowering->body->last, "wgmma must see tiles that threads copied");
@@ -108,6 +110,11 @@ static void set_up_barrier(Lowering *lowering, Expression *barrier, int count)
     write_call(lowering, CALL_HELPER(lowering->arena, HELPER_MBARRIER_INIT, NULL, barrier, arrivals));
 }
 
+static void wait_for_earlier_kernels(Lowering *lowering)
+{
+    write_action(lowering, lowering->form->is_crowded ? HELPER_WAIT_IN_CROWD : HELPER_WAIT_FOR_EARLIER_KERNELS);
+}
+
 static void declare_ring(Lowering *lowering, Ring *ring)
 {
     Arena *arena = lowering->arena;
@@ -139,8 +146,8 @@ static void declare_ring(Lowering *lowering, Ring *ring)
     else
         write_action(lowering, HELPER_SYNC_THREADS);
     annotate(lowering->body->last, "the mbarriers are set up");
-    if (lowering->form->starts_early)
-        write_action(lowering, lowering->form->is_crowded ? HELPER_WAIT_IN_CROWD : HELPER_WAIT_FOR_EARLIER_KERNELS);
+    if (lowering->form->starts_early && !lowering->form->roles->waits_late)
+        wait_for_earlier_kernels(lowering);
     ring->stage = pinned(declare(lowering, C_INT, "stage|slot", 0, number(lowering, 0)));
     ring->phase = pinned(declare(lowering, C_INT, "phase|lap", 0, number(lowering, 0)));
     ring->stage->is_reassigned = ring->phase->is_reassigned = true;
@@ -175,6 +182,8 @@ static void lower_role(Lowering *lowering)
     const bool is_producer = role.ring->is_producer;
     write_comment(&role, is_producer ? "The producer warpgroup fetches tiles, as far ahead as the ring allows."
                                      : "The consumers do all else.");
+    if (!is_producer && roles->waits_late)
+        wait_for_earlier_kernels(&role);
     trade_registers(&role);
     role.live = is_producer ? &roles->producer : &roles->consumer;
     role.layouts = is_producer ? roles->producer_layouts : role.form->layouts;

@@ -8,6 +8,7 @@
 
 void wait_for_earlier_kernels();
 void wait_for_earlier_kernels_in_crowd();
+void wait_for_earlier_writes();
 
 void copy16(void *to, const void *from, B2CU_CALLER);
 void copy8(void *to, const void *from, B2CU_CALLER);
