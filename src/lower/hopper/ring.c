@@ -12,6 +12,9 @@
 #include "lower/write.h"
 #include "plan/roles.h"
 
+/* Of a Hopper's 132 multiprocessors. Such a launch was measured to run faster if all its producers start in step. */
+enum { NEARLY_FULL_BLOCKS = 120 };
+
 static Expression *barrier_at(Lowering *lowering, Variable *barriers, Expression *stage)
 {
     return make_address(lowering->arena, make_index(lowering->arena, use(lowering, barriers), stage));
@@ -112,7 +115,18 @@ static void set_up_barrier(Lowering *lowering, Expression *barrier, int count)
 
 static void wait_for_earlier_kernels(Lowering *lowering)
 {
-    write_action(lowering, lowering->form->is_crowded ? HELPER_WAIT_IN_CROWD : HELPER_WAIT_FOR_EARLIER_KERNELS);
+    Arena *arena = lowering->arena;
+    Body *outer = lowering->body;
+    const Form *form = lowering->form;
+    Expression *is_consumer = make_binary(arena, make_literal(arena, "threadIdx.x"), "<",
+                                          number(lowering, form->threads - WARPGROUP_THREADS));
+    Expression *blocks = make_binary(arena, make_literal(arena, "gridDim.x"), "*", make_literal(arena, "gridDim.y"));
+    Expression *is_full = make_binary(arena, blocks, ">", number(lowering, NEARLY_FULL_BLOCKS));
+    if (form->roles->waits_late)
+        annotate(open_if(lowering, make_binary(arena, is_consumer, "||", is_full)),
+                 "other producers wait just before they fetch");
+    write_action(lowering, form->is_crowded ? HELPER_WAIT_IN_CROWD : HELPER_WAIT_FOR_EARLIER_KERNELS);
+    lowering->body = outer;
 }
 
 static void declare_ring(Lowering *lowering, Ring *ring)
@@ -146,7 +160,7 @@ static void declare_ring(Lowering *lowering, Ring *ring)
     else
         write_action(lowering, HELPER_SYNC_THREADS);
     annotate(lowering->body->last, "the mbarriers are set up");
-    if (lowering->form->starts_early && !lowering->form->roles->waits_late)
+    if (lowering->form->starts_early)
         wait_for_earlier_kernels(lowering);
     ring->stage = pinned(declare(lowering, C_INT, "stage|slot", 0, number(lowering, 0)));
     ring->phase = pinned(declare(lowering, C_INT, "phase|lap", 0, number(lowering, 0)));
@@ -182,8 +196,6 @@ static void lower_role(Lowering *lowering)
     const bool is_producer = role.ring->is_producer;
     write_comment(&role, is_producer ? "The producer warpgroup fetches tiles, as far ahead as the ring allows."
                                      : "The consumers do all else.");
-    if (!is_producer && roles->waits_late)
-        wait_for_earlier_kernels(&role);
     trade_registers(&role);
     role.live = is_producer ? &roles->producer : &roles->consumer;
     role.layouts = is_producer ? roles->producer_layouts : role.form->layouts;
