@@ -147,6 +147,9 @@ static Expression *compute(Lowering *lowering, Value *value, const Point *point)
         Expression *index = weighted_sum(lowering, point, OWN_WEIGHTS, all_bits(value));
         return index ? index : number(lowering, 0);
     }
+    if (lowered(lowering, value)->factor)
+        return make_binary(arena, element(lowering, lowering->form->reductions[op->id].unscaled, point), "*",
+                           lowered(lowering, value)->factor);
     const Point first = first_of_its_kind(lowering, value, *point);
     Expression **operands = NEW_ARRAY(arena, Expression *, op->operands.count);
     for (int i = 0; i < op->operands.count; i++)

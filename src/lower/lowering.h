@@ -43,6 +43,7 @@ typedef struct Lowered {
     const Tile *table;          /* its copy for the gathers of a loop that is being lowered */
     const Tile *source;         /* of a gather: the tile that it reads */
     struct Reducer *unfinished; /* of a loop's result: the threads have yet to combine theirs */
+    Expression *factor;         /* of a product that lower_scaling made: what stands for its scalar */
     int size;                   /* the ops in its expression, as written; 0 if it has a variable */
     int full_size;              /* and if nothing that floats had a variable */
     bool has_call;              /* its expression calls a math function, or divides floats */

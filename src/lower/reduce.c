@@ -17,7 +17,6 @@ typedef struct Reducer {
     uint32_t axis;
     Layout layout; /* the operands', with only the registers that remain */
     Variable **totals;
-    BitList along; /* the axis's bits in registers */
     BitList warps;
     Tile **tiles;          /* of each warp's totals */
     const Op *end_of_wait; /* the warps meet before this op, so that loads overlap the wait and reductions share it */
@@ -25,87 +24,80 @@ typedef struct Reducer {
 
 static Expression **operand_elements(Lowering *lowering, const Op *op, const Point *point)
 {
+    Value *unscaled = lowering->form->reductions[op->id].unscaled;
     Expression **elements = NEW_ARRAY(lowering->arena, Expression *, op->operands.count);
     for (int i = 0; i < op->operands.count; i++)
-        elements[i] = element(lowering, operand(op, i), point);
+        elements[i] = element(lowering, unscaled ? unscaled : operand(op, i), point);
     return elements;
 }
 
-static Expression **unscaled_elements(Lowering *lowering, const Op *op, const Point *point)
-{
-    Expression **elements = NEW(lowering->arena, Expression *);
-    *elements = element(lowering, lowering->form->reductions[op->id].unscaled, point);
-    return elements;
-}
-
-/* With a plain `*`, nvcc would share these products with the other uses, and so always work them out. */
-static Expression **rescaled_elements(Lowering *lowering, const Op *op, const Point *point)
-{
-    Expression **elements = unscaled_elements(lowering, op, point);
-    Expression *factor = scalar_value(lowering, lowering->form->reductions[op->id].factor);
-    *elements = MAKE_CALL(lowering->arena, "__fmul_rn", *elements, factor);
-    return elements;
-}
-
-typedef Expression **ElementSource(Lowering *lowering, const Op *op, const Point *point);
-
-/* Folds each of the thread's rows into its total. That `is_started` with the row's first element, or `from_zero`. */
-static void fold_rows(const Reducer *reducer, ElementSource *source, bool is_started, bool from_zero)
-{
-    Lowering *lowering = reducer->lowering;
-    const Op *op = reducer->op;
-    Body *outer = lowering->body;
-    const BitList *kept = &reducer->layout.registers;
-    Point point = thread_point(lowering, &reducer->layout);
-    iterate(lowering, &point, kept, GROUP_COUNTER);
-    Expression **totals = fold_places(lowering, op, reducer->totals, &point, kept);
-    if (!is_started)
-        assign_all(lowering, op, totals, source(lowering, op, &point));
-    if (reducer->along.count) {
-        Variable *counter = counter_create(lowering, ELEMENT_COUNTER, reducer->along.count);
-        open_counter(lowering, counter, !from_zero);
-        bind_bits(&point, &reducer->along, counter);
-        combine(lowering, op, totals, totals, source(lowering, op, &point));
-    }
-    lowering->body = outer;
-}
-
-static void reduce_registers(Reducer *reducer, ElementSource *source)
+static void reduce_registers(Reducer *reducer, const BitList *along)
 {
     Lowering *lowering = reducer->lowering;
     const Op *op = reducer->op, *simple = simple_combiner(op);
+    const BitList *kept = &reducer->layout.registers;
     const Layout result_layout = layout_without_axis(&reducer->layout, operand(op, 0)->type.shape, op->as.fold.axis);
-    const bool from_zero = simple && simple->kind == OP_ADD && reducer->along.count;
-    const bool starts_declared = from_zero || !reducer->layout.registers.count;
-    const Point point = thread_point(lowering, &reducer->layout);
-    Expression **first = starts_declared && !from_zero ? source(lowering, op, &point) : NULL;
+    const bool from_zero = simple && simple->kind == OP_ADD && along->count;
+    const bool starts_declared = from_zero || !kept->count;
+    Point point = thread_point(lowering, &reducer->layout);
+    Expression **first = starts_declared && !from_zero ? operand_elements(lowering, op, &point) : NULL;
     for (int i = 0; i < op->results.count; i++) {
         Value *total = op->results.items[i];
         Expression *initial = from_zero ? zero_of(lowering, total) : first ? first[i] : NULL;
         reducer->totals[i] = declare_storage(lowering, total, &result_layout, initial)->variable;
     }
-    fold_rows(reducer, source, starts_declared, from_zero);
+    iterate(lowering, &point, kept, GROUP_COUNTER);
+    Expression **totals = fold_places(lowering, op, reducer->totals, &point, kept);
+    if (!starts_declared)
+        assign_all(lowering, op, totals, operand_elements(lowering, op, &point));
+    if (!along->count)
+        return;
+    Variable *counter = counter_create(lowering, ELEMENT_COUNTER, along->count);
+    open_counter(lowering, counter, !from_zero);
+    bind_bits(&point, along, counter);
+    combine(lowering, op, totals, totals, operand_elements(lowering, op, &point));
 }
 
-/* Starting again for an odd factor was measured to cost the usual one less than a choice between two loops does. */
-static void scale_extremes(const Reducer *reducer, const ReductionForm *plan)
+/* The test comes first, so that the reduction and what follows share a basic block, where ptxas overlaps them. */
+void lower_scaling(Lowering *lowering, const Op *multiply)
 {
-    Lowering *lowering = reducer->lowering;
     Arena *arena = lowering->arena;
     Body *outer = lowering->body;
-    Expression *factor = scalar_value(lowering, plan->factor);
+    const ReductionForm *plan = &lowering->form->reductions[multiply->id];
+    Lowered *scaled = lowered(lowering, result(multiply));
+    scaled->size = scaled->full_size = 1;
+    scaled->factor = scalar_value(lowering, plan->factor);
+    if (!plan->tests_factor)
+        return;
+    Variable *variable = declare(lowering, C_FLOAT, "factor|late_factor", 0, scaled->factor);
+    variable->is_reassigned = true;
+    annotate(outer->last, "the products are scaled where they are used");
+    Expression *factor = scaled->factor = use(lowering, variable);
+    Expression *keeps_order = make_binary(arena, make_binary(arena, factor, ">", number(lowering, 0)), "&&",
+                                          make_binary(arena, factor, "<", make_literal(arena, "INFINITY")));
+    Expression *is_odd = MAKE_CALL(arena, "__builtin_expect", make_unary(arena, "!", keeps_order), number(lowering, 0));
+    annotate(open_if(lowering, is_odd), "this one would change their order");
+    Body *arm = lowering->body;
+    const Layout *layout = lowering->layouts->homes[plan->unscaled->id];
+    Point point = thread_point(lowering, layout);
+    iterate(lowering, &point, &layout->registers, ELEMENT_COUNTER);
+    Expression *sum = element(lowering, plan->unscaled, &point);
+    write_assignment(lowering, sum, make_binary(arena, sum, "*", factor));
+    lowering->body = arm;
+    write_assignment(lowering, factor, number(lowering, 1));
+    lowering->body = outer;
+}
+
+static void scale_extremes(const Reducer *reducer)
+{
+    Lowering *lowering = reducer->lowering;
+    Body *outer = lowering->body;
     write_comment(lowering, "A positive factor keeps the order, so one multiply serves a row.");
     Point point = {0};
     iterate(lowering, &point, &reducer->layout.registers, GROUP_COUNTER);
     Expression *total = *fold_places(lowering, reducer->op, reducer->totals, &point, &reducer->layout.registers);
-    write_assignment(lowering, total, make_binary(arena, total, "*", factor));
-    lowering->body = outer;
-    if (!plan->tests_factor)
-        return;
-    Expression *keeps_order = make_binary(arena, make_binary(arena, factor, ">", number(lowering, 0)), "&&",
-                                          make_binary(arena, factor, "<", make_literal(arena, "INFINITY")));
-    open_if(lowering, MAKE_CALL(arena, "__builtin_expect", make_unary(arena, "!", keeps_order), number(lowering, 0)));
-    fold_rows(reducer, rescaled_elements, false, false);
+    Expression *factor = lowered(lowering, operand(reducer->op, 0))->factor;
+    write_assignment(lowering, total, make_binary(lowering->arena, total, "*", factor));
     lowering->body = outer;
 }
 
@@ -220,19 +212,21 @@ static void reduce_warps(const Reducer *reducer)
 
 void lower_reduce(Lowering *lowering, const Op *op)
 {
+    Body *outer = lowering->body;
     const Layout *layout = lowering->layouts->of_ops[op->id];
     Reducer *reducer = NEW(lowering->arena, Reducer);
     *reducer = (Reducer){lowering, op, axis_bits(operand(op, 0)->type.shape, op->as.fold.axis), *layout,
                          .totals = NEW_ARRAY(lowering->arena, Variable *, op->operands.count)};
     reducer->layout.registers = list_filter(&layout->registers, ~reducer->axis);
-    reducer->along = list_filter(&layout->registers, reducer->axis);
-    const ReductionForm *plan = &lowering->form->reductions[op->id];
-    reduce_registers(reducer, plan->unscaled ? unscaled_elements : operand_elements);
-    if (plan->unscaled)
-        scale_extremes(reducer, plan);
-    if (plan->running_total) {
+    const BitList along = list_filter(&layout->registers, reducer->axis);
+    reduce_registers(reducer, &along);
+    lowering->body = outer;
+    if (lowering->form->reductions[op->id].unscaled)
+        scale_extremes(reducer);
+    const Value *total = lowering->form->reductions[op->id].running_total;
+    if (total) {
         write_comment(lowering, "Each thread keeps to its own elements until the loop ends.");
-        lowered(lowering, plan->running_total)->unfinished = reducer;
+        lowered(lowering, total)->unfinished = reducer;
         return;
     }
     reduce_lanes(reducer);

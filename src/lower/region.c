@@ -62,6 +62,8 @@ static void lower_op(Lowering *lowering, const Op *op)
         fetch_for_product(lowering, op);
     else if (op->kind == OP_FETCH)
         lower_fetch(lowering, op);
+    else if (lowering->form->reductions[op->id].unscaled)
+        lower_scaling(lowering, op);
     else if (op->kind != OP_FETCHED)
         plan_value(lowering, result(op));
 }

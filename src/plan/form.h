@@ -157,10 +157,9 @@ typedef struct DotForm {
 
 typedef struct ReductionForm {
     const Value *running_total; /* if threads finish it only after its loop: the loop's result */
-    /* If its operand is `unscaled * factor`, and only the extreme is multiplied. That takes a positive, finite factor.
-     */
+    /* If its operand is `unscaled * factor`, and only the extreme is multiplied. That multiply has these too. */
     Value *unscaled, *factor;
-    bool tests_factor;
+    bool tests_factor; /* it may not be positive and finite, and is then applied at once */
 } ReductionForm;
 
 typedef struct LoopForm {

@@ -109,7 +109,8 @@ static void print_op(Text *text, const DeviceFunction *function, const Op *op)
     const Form *form = function->form;
     const LoopForm *loop = op->kind == OP_PIPELINE && !form->roles ? form->loops[op->id] : NULL;
     const ReductionForm *reduction = &form->reductions[op->id];
-    if (!loop && !form->accesses[op->id] && !form->dots[op->id] && !reduction->running_total && !reduction->unscaled)
+    if (!loop && !form->accesses[op->id] && !form->dots[op->id] && !reduction->running_total &&
+        !(op->kind == OP_REDUCE && reduction->unscaled))
         return;
     text_format(text, "  line %d: ", op->span.source ? span_line(op->span) : 0);
     if (loop)

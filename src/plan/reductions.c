@@ -88,7 +88,7 @@ static bool is_otherwise_fused(const Survey *survey, const Value *product, const
 }
 
 /* Attention takes `max(dot(q, k) * scale)`, and its softmax is bound by its number of instructions. */
-static void plan_unscaled(const Form *form, const Op *op, const Op *combiner, ReductionForm *plan)
+static void plan_unscaled(const Form *form, const Op *op, const Op *combiner)
 {
     const Value *scaled = operand(op, 0);
     const Layout *layout = form->layouts->of_ops[op->id];
@@ -104,11 +104,10 @@ static void plan_unscaled(const Form *form, const Op *op, const Op *combiner, Re
         is_block(factor) || !layout_equal(form->layouts->homes[sums->id], layout))
         return;
     double number = 0;
-    plan->tests_factor = !is_real_constant(factor, &number);
-    if (plan->tests_factor || (number > 0 && isfinite(number))) {
-        plan->unscaled = sums;
-        plan->factor = factor;
-    }
+    const bool is_constant = is_real_constant(factor, &number);
+    if (!is_constant || (number > 0 && isfinite(number)))
+        form->reductions[op->id] = form->reductions[scaled->op->id] =
+            (ReductionForm){.unscaled = sums, .factor = factor, .tests_factor = !is_constant};
 }
 
 void plan_reductions(Form *form)
@@ -118,7 +117,7 @@ void plan_reductions(Form *form)
         const Op *combiner = op->kind == OP_REDUCE ? simple_combiner(op) : NULL;
         if (!combiner || !loop || !is_counted_loop(loop))
             continue;
+        plan_unscaled(form, op, combiner);
         form->reductions[op->id].running_total = running_total(form, op, combiner);
-        plan_unscaled(form, op, combiner, &form->reductions[op->id]);
     }
 }
