@@ -81,6 +81,19 @@ HOPPER_HELPER void prefetch_map(const CUtensorMap *map)
     asm volatile("prefetch.tensormap [%0];" ::"l"(map) : "memory");
 }
 
+// Returns when they have ended and their writes are visible. The next kernel may start early only if this one's blocks
+// each have a multiprocessor. Otherwise its blocks would start in the gaps, and end up unevenly spread.
+[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels_in_crowd()
+{
+#if __CUDA_ARCH__ >= 900
+    unsigned multiprocessors;
+    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    if (gridDim.x * gridDim.y * gridDim.z <= multiprocessors)
+        asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // The warpgroup keeps N registers for each thread, and leaves the rest to the block's other warpgroups.
 template <int N> HOPPER_HELPER void lower_register_limit()
 {
@@ -148,19 +161,6 @@ template <int PENDING> static __device__ __forceinline__ void async_wait()
 HOPPER_HELPER void mbarrier_arrive(uint64_t *barrier)
 {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
-}
-
-// Returns when they have ended and their writes are visible. The next kernel may start early only if this one's blocks
-// each have a multiprocessor. Otherwise its blocks would start in the gaps, and end up unevenly spread.
-[[maybe_unused]] static __device__ __forceinline__ void wait_for_earlier_kernels_in_crowd()
-{
-#if __CUDA_ARCH__ >= 900
-    unsigned multiprocessors;
-    asm("mov.u32 %0, %%nsmid;" : "=r"(multiprocessors));
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-    if (gridDim.x * gridDim.y * gridDim.z <= multiprocessors)
-        asm volatile("griddepcontrol.launch_dependents;");
-#endif
 }
 
 // The warpgroup waits until others have left it enough to have N registers for each thread.
@@ -434,6 +434,8 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
         prefetch_map(&b_ptr_map);
     }
     __syncthreads(); // the mbarriers are set up
+    if (threadIdx.x < 128 || gridDim.x * gridDim.y > 120) // other producers wait just before they fetch
+        wait_for_earlier_kernels_in_crowd();
     int stage = 0;
     int phase = 0;
     if (threadIdx.x >= 128) {
@@ -497,7 +499,6 @@ static __global__ void __launch_bounds__(HOPPER_THREADS(256), 3) product_kernel_
         }
     } else {
         // The consumers do all else.
-        wait_for_earlier_kernels_in_crowd();
         raise_register_limit<120>();
         const int t = threadIdx.x;
         const int lane = t % 32;
