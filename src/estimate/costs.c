@@ -169,7 +169,7 @@ static void add_loop(Costing *costing, const Op *loop, const HostExpression *run
 static void add_region(Costing *costing, const Region *region, const HostExpression *runs, Work *work)
 {
     FOR_EACH_OP (op, region) {
-        if (is_counted_loop(op) || op->kind == OP_WHILE)
+        if (is_loop(op))
             add_loop(costing, op, runs);
         else
             add_op(costing, op, work);

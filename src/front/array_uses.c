@@ -156,7 +156,7 @@ static void walk_branch(const UseWalk *walk, const Op *op)
 static void walk_region(const UseWalk *walk, const Region *region)
 {
     FOR_EACH_OP (op, region) {
-        if (op->kind == OP_FOR || op->kind == OP_WHILE)
+        if (is_loop(op))
             walk_loop(walk, op);
         else if (op->kind == OP_IF)
             walk_branch(walk, op);

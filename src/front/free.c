@@ -172,7 +172,7 @@ static bool has_loop(Arena *arena, const Instance *instance)
 {
     const OpList ops = region_ops(arena, instance->specialisations.items[0].kernel->body);
     for (int i = 0; i < ops.count; i++)
-        if (ops.items[i]->kind == OP_FOR || ops.items[i]->kind == OP_WHILE)
+        if (is_loop(ops.items[i]))
             return true;
     return false;
 }

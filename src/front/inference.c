@@ -69,7 +69,7 @@ static bool passes_use(const Op *op, int index, unsigned use)
 static void push_sources(ParameterTrace *trace, const Value *value, unsigned use, ValueList *pending)
 {
     const Op *op = value->op ? value->op : value->region->parent;
-    if (op && (op->kind == OP_FOR || op->kind == OP_WHILE)) {
+    if (op && is_loop(op)) {
         const bool is_for = op->kind == OP_FOR;
         const int index = value->index - (is_for && !value->op);
         if (index < 0)

@@ -184,6 +184,15 @@ bool is_integer_constant(Value *value, int64_t *number)
     return true;
 }
 
+bool is_real_constant(Value *value, double *number)
+{
+    value = uniform_source(value);
+    if (!value || !is_made_by(value, OP_CONSTANT) || !type_is_float(value->type))
+        return false;
+    *number = value->op->as.real;
+    return true;
+}
+
 bool has_constant_trips(const Op *loop, int64_t *trips)
 {
     int64_t numbers[LOOP_INITIAL] = {0};

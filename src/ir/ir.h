@@ -221,6 +221,11 @@ static inline bool is_counted_loop(const Op *op)
     return op->kind == OP_FOR || op->kind == OP_PIPELINE;
 }
 
+static inline bool is_loop(const Op *op)
+{
+    return is_counted_loop(op) || op->kind == OP_WHILE;
+}
+
 /* NULL if absent. */
 static inline Value *operand(const Op *op, int index)
 {
@@ -255,8 +260,9 @@ bool is_widening(const Op *op);
 bool op_has_effect(const Op *op);
 /* The scalar that fills a block, the value itself if it is a scalar, or NULL. */
 Value *uniform_source(Value *value);
-/* Whether every element is one integer constant, and which. */
+/* Whether every element is one constant of that kind, and which. */
 bool is_integer_constant(Value *value, int64_t *number);
+bool is_real_constant(Value *value, double *number);
 /* Whether every element is zero; for floats, +0. */
 bool is_zero_constant(Value *value);
 /* The op, if the region of a reduction or a scan is one commutative op of its two arguments; else NULL. */

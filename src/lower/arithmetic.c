@@ -124,8 +124,9 @@ static bool is_at_least_one(Value *value)
 {
     const Op *sum = without_views(value)->op;
     for (int side = 0; sum && sum->kind == OP_ADD && side < 2; side++) {
-        const Op *constant = without_views(operand(sum, side))->op, *power = operand(sum, !side)->op;
-        if (constant && constant->kind == OP_CONSTANT && constant->as.real >= 1 && power && power->kind == OP_CALL)
+        const Op *power = operand(sum, !side)->op;
+        double constant = 0;
+        if (is_real_constant(operand(sum, side), &constant) && constant >= 1 && power && power->kind == OP_CALL)
             return string_starts_with(power->as.function, "fast_exp");
     }
     return false;

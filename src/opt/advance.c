@@ -78,7 +78,7 @@ void pass_advance(Kernel *kernel)
     /* Inner loops go first, so that their results look like moves to the outer ones. */
     const OpList ops = region_ops(kernel->arena, kernel->body);
     for (int i = ops.count - 1; i >= 0; i--)
-        if (ops.items[i]->kind == OP_FOR || ops.items[i]->kind == OP_WHILE)
+        if (is_loop(ops.items[i]))
             for (int index = 0; index < carried_count(ops.items[i]); index++)
                 split_carried(kernel, ops.items[i], index);
 }

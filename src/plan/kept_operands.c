@@ -17,11 +17,6 @@ static bool has_rival(const Form *form, const OpList *ops, const Op *dot)
     return false;
 }
 
-static bool is_loop(const Op *op)
-{
-    return is_counted_loop(op) || op->kind == OP_WHILE;
-}
-
 static bool is_constant_block(Value *value)
 {
     return is_made_by(without_views(value), OP_CONSTANT);

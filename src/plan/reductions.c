@@ -7,15 +7,6 @@
 /* With fewer elements of a row in a thread, the test of the factor costs what the multiplies do. */
 enum { MIN_UNSCALED_BITS = 3 };
 
-static bool is_real_constant(Value *value, double *number)
-{
-    const Op *op = without_views(value)->op;
-    if (!op || op->kind != OP_CONSTANT || !type_is_float(value->type))
-        return false;
-    *number = op->as.real;
-    return true;
-}
-
 /* `a - maximum(a, b)` */
 static bool is_never_positive(const Value *value)
 {
